@@ -90,6 +90,11 @@ class Grammar:
             return self.slots[position]
         return self.slots[-1] if self.repeats else ()
 
+    def check_modelled(self, modelled: Iterable[str]) -> None:
+        """Raise `AvsrError` if the grammar has a word that is not among those with a model."""
+        if unknown := sorted(set(self.vocabulary) - set(modelled)):
+            raise AvsrError(f"no model was trained for: {', '.join(unknown)}")
+
     def allows(self, words: Sequence[str]) -> bool:
         """Return whether the words form a sentence of the grammar."""
         fits = all(word in self.choices(position) for position, word in enumerate(words))

@@ -12,6 +12,12 @@ from avsr_lib.paths import project_data
 #: Words with their pronunciations, such as ``{"zed": "Z EH D"}``. With none, a word is looked up.
 Lexicon = Mapping[str, str | Sequence[str]]
 
+#: The refusal of a model that is given a lexicon, and has no phones to build words from.
+WHOLE_WORDS_ONLY = (
+    "this model knows whole words, and only those that it was trained on; "
+    "to add words by their pronunciation, train one with --system phones"
+)
+
 _BRITISH = {"z": ("Z EH D",)}  # CMUdict is American
 _UNITS_IN_A_SYMBOL = 3
 

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Mapping, Sequence
 from copy import copy
 from itertools import pairwise
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
@@ -12,7 +12,6 @@ from sklearn.utils.validation import check_is_fitted
 from avsr_lib.arrays import Array, Batch
 from avsr_lib.errors import AvsrError
 from avsr_lib.hmm.decoder import Alignment, Segment
-from avsr_lib.hmm.flat_start import active_span, departure_from_rest, flat_segments
 from avsr_lib.hmm.gaussians import StateMixtures
 from avsr_lib.hmm.grammar import Grammar
 from avsr_lib.hmm.lexicon import Lexicon, look_up
@@ -71,6 +70,8 @@ class PhoneHMM(SentenceHMM):
     grammar_ : Grammar
     """
 
+    open_vocabulary: ClassVar[bool] = True
+
     def __init__(
         self,
         grammar: Grammar | str | None = None,
@@ -111,37 +112,6 @@ class PhoneHMM(SentenceHMM):
         self.language_model_ = NGram(self.order).fit(y)
         return self
 
-    def fit(
-        self,
-        X: Batch,
-        y: Sequence[str],
-        *,
-        segments: Segmentation | None = None,
-        activity: Batch | None = None,
-    ) -> Self:
-        """Train as `SentenceHMM.fit` does. Any ``segments`` are of words, not of phones."""
-        if len(X) != len(y) or not len(X) or not all(text.split() for text in y):
-            raise AvsrError(f"{len(X)} utterances need as many transcripts, none of them empty")
-        self.fit_text(y)
-        if segments is None:
-            activity = [departure_from_rest(x) for x in X] if activity is None else activity
-            segments = [
-                flat_segments(text.split(), len(curve), active_span(curve))
-                for text, curve in zip(y, activity, strict=True)
-            ]
-        cuts = [self._divided(words, len(x)) for words, x in zip(segments, X, strict=True)]
-        lexicon, said = self.lexicon_, self.language_model_.words_
-        # Added words need no model until the end.
-        self.lexicon_ = {word: lexicon[word] for word in said if word in lexicon}
-        for _ in range(self.n_rounds):
-            self._train_phones(X, cuts, n_mixtures=1)
-            paths = zip(self.align(X, y), cuts, strict=True)
-            cuts = [self.phone_segments(path) or before for path, before in paths]
-        self._train_phones(X, cuts, self.n_mixtures)
-        self.lexicon_ = lexicon
-        self.network()  # fails now if a word cannot be pronounced
-        return self
-
     @property
     def models_(self) -> ModelSet:  # type: ignore[override]
         """A model of each pronunciation of each word, whose states are copies of its phones'."""
@@ -151,6 +121,17 @@ class PhoneHMM(SentenceHMM):
     def tying(self) -> Array:
         """For each state of ``models_``, the state of ``phones_`` that it is a copy of."""
         return self._words()[1]
+
+    @property
+    def n_tied_states(self) -> int:
+        """The number of states in ``phones_``, which is what a stream has to score."""
+        return len(self.phones_.topology.stay)
+
+    @property
+    def added_words(self) -> tuple[str, ...]:
+        """The words of its grammar that no training transcript had."""
+        said = set(self.language_model_.words_)
+        return tuple(word for word in self.grammar_.vocabulary if word not in said)
 
     def with_words(self, lexicon: Lexicon, *, in_grammar: bool = True) -> Self:
         """Return a trained copy with more words, or other pronunciations. Nothing is retrained.
@@ -202,6 +183,21 @@ class PhoneHMM(SentenceHMM):
 
     def _words(self) -> tuple[ModelSet, Array]:
         return _word_models(self.phones_, tuple(self.lexicon_.items()), self.units)
+
+    def _train(
+        self, X: Batch, y: Sequence[str], segments: Segmentation, is_flat_start: bool
+    ) -> None:
+        """Train the phones from some first word boundaries, whether guessed or given."""
+        cuts = [self._divided(words, len(x)) for words, x in zip(segments, X, strict=True)]
+        lexicon, said = self.lexicon_, self.language_model_.words_
+        # Added words need no model until the end.
+        self.lexicon_ = {word: lexicon[word] for word in said if word in lexicon}
+        for _ in range(self.n_rounds):
+            self._train_phones(X, cuts, n_mixtures=1)
+            paths = zip(self.align(X, y), cuts, strict=True)
+            cuts = [self.phone_segments(path) or before for path, before in paths]
+        self._train_phones(X, cuts, self.n_mixtures)
+        self.lexicon_ = lexicon
 
     def _divided(self, words: Sequence[Segment], n_frames: int) -> list[Segment]:
         """Share each word's frames evenly among its phones."""

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import check_is_fitted
 
 from avsr_lib.arrays import Array, Batch
@@ -13,6 +13,7 @@ from avsr_lib.errors import AvsrError
 from avsr_lib.hmm.decoder import Alignment, Segment, decode
 from avsr_lib.hmm.flat_start import active_span, departure_from_rest, flat_segments
 from avsr_lib.hmm.grammar import Grammar
+from avsr_lib.hmm.lexicon import WHOLE_WORDS_ONLY, Lexicon
 from avsr_lib.hmm.model_set import SILENCE, ModelSet
 from avsr_lib.hmm.network import Network, compile_network
 from avsr_lib.hmm.word import WordHMM
@@ -59,7 +60,11 @@ class SentenceHMM(BaseEstimator):
     ----------
     models_ : ModelSet
     grammar_ : Grammar
+    open_vocabulary : bool
+        Whether it builds words from smaller units, and so needs no examples of a word.
     """
+
+    open_vocabulary: ClassVar[bool] = False
 
     def __init__(
         self,
@@ -82,6 +87,35 @@ class SentenceHMM(BaseEstimator):
         self.variance_prior = variance_prior
         self.short_pause = short_pause
         self.word_penalty = word_penalty
+
+    @property
+    def tying(self) -> Array:
+        """Shape (states,): the tied state that each state of ``models_`` shares its density with.
+
+        Whole words share nothing, so each state is its own tied state.
+        """
+        return np.arange(self.n_tied_states)
+
+    @property
+    def n_tied_states(self) -> int:
+        """The number of different densities, which is what a stream has to score."""
+        return len(self.models_.topology.stay)
+
+    @property
+    def added_words(self) -> tuple[str, ...]:
+        """The words of its grammar that no training transcript had."""
+        return ()
+
+    def check_transcripts(self, texts: Sequence[str]) -> None:
+        """Refuse a grammar or a lexicon that `fit` would refuse, without the slow training."""
+        clone(self).fit_text(texts)
+
+    def fit_text(self, y: Sequence[str]) -> Self:
+        """Learn the grammar, which needs only the transcripts."""
+        sentences = [text.split() for text in y]
+        self.grammar_ = self._grammar_for(sentences)
+        self.grammar_.check_modelled(word for words in sentences for word in words)
+        return self
 
     def fit(
         self,
@@ -106,28 +140,28 @@ class SentenceHMM(BaseEstimator):
             For the flat start: a measure of speech for each frame, such as log energy. By
             default, the distance of each frame from the utterance's ends.
         """
-        sentences = [text.split() for text in y]
-        if len(X) != len(y) or not len(X) or not all(sentences):
+        if len(X) != len(y) or not len(X) or not all(text.split() for text in y):
             raise AvsrError(f"{len(X)} utterances need as many transcripts, none of them empty")
-        self.grammar_ = self._grammar_for(sentences)
-        variance = np.mean([x.var(axis=0, dtype=np.float64) for x in X], axis=0)
-        variance += np.var([x.mean(axis=0) for x in X], axis=0)
-        floor = self.variance_floor * variance
+        self.fit_text(y)
+        is_flat_start = segments is None
         if segments is None:
             activity = [departure_from_rest(x) for x in X] if activity is None else activity
             segments = [
-                flat_segments(words, len(curve), active_span(curve))
-                for words, curve in zip(sentences, activity, strict=True)
+                flat_segments(text.split(), len(curve), active_span(curve))
+                for text, curve in zip(y, activity, strict=True)
             ]
-            for n_states in _FLAT_START_STATES:
-                self._estimate({}, X, segments, floor, n_states)
-                segments = [alignment.segments for alignment in self.align(X, y)]
-        models: dict[str, WordHMM] = {}
-        self._estimate(models, X, segments, floor)
-        for _ in range(self.n_rounds):
-            segments = [alignment.segments for alignment in self.align(X, y)]
-            self._estimate(models, X, segments, floor)
-        self.network()  # fails now if the grammar has a word that was never said
+        self._train(X, y, segments, is_flat_start)
+        self.network()  # fails now if a word of the grammar is left without a model
+        return self
+
+    def with_words(self, lexicon: Lexicon, *, in_grammar: bool = True) -> Self:
+        """Refuse to listen for more words, which only a `PhoneHMM` can do.
+
+        With ``in_grammar=False`` the words are only to be aligned. It then returns itself, and
+        the alignment names any word that it has no model of.
+        """
+        if in_grammar:
+            raise AvsrError(WHOLE_WORDS_ONLY)
         return self
 
     def network(self, text: str | None = None, *, partial: bool = False) -> Network:
@@ -169,6 +203,22 @@ class SentenceHMM(BaseEstimator):
         if isinstance(self.grammar, str):
             return Grammar.parse(self.grammar, (word for words in sentences for word in words))
         return self.grammar or Grammar.infer(sentences)
+
+    def _train(
+        self, X: Batch, y: Sequence[str], segments: Segmentation, is_flat_start: bool
+    ) -> None:
+        """Train the models from some first word boundaries, which a flat start only guesses."""
+        variance = np.mean([x.var(axis=0, dtype=np.float64) for x in X], axis=0)
+        variance += np.var([x.mean(axis=0) for x in X], axis=0)
+        floor = self.variance_floor * variance
+        for n_states in _FLAT_START_STATES if is_flat_start else ():
+            self._estimate({}, X, segments, floor, n_states)
+            segments = [alignment.segments for alignment in self.align(X, y)]
+        models: dict[str, WordHMM] = {}
+        self._estimate(models, X, segments, floor)
+        for _ in range(self.n_rounds):
+            segments = [alignment.segments for alignment in self.align(X, y)]
+            self._estimate(models, X, segments, floor)
 
     def _estimate(
         self,

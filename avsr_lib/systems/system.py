@@ -11,6 +11,7 @@ from avsr_lib.arrays import Array
 from avsr_lib.clip import Clip, View
 from avsr_lib.errors import AvsrError
 from avsr_lib.features.front_end import views_of
+from avsr_lib.hmm.lexicon import WHOLE_WORDS_ONLY
 from avsr_lib.lazy import Lazy
 from avsr_lib.systems.forced_alignment import align_recognised
 from avsr_lib.systems.hypothesis import Hypothesis, Word
@@ -88,10 +89,7 @@ class System(BaseEstimator):
 
     def with_words(self, lexicon: Mapping[str, str | Sequence[str]]) -> Self:
         """Return a trained copy that also knows some words, given their pronunciations."""
-        raise AvsrError(
-            "this model knows whole words, and only those that it was trained on; "
-            "to add words by their pronunciation, train one with --system phones"
-        )
+        raise AvsrError(WHOLE_WORDS_ONLY)
 
     def fit(self, clips: Sequence[Clip], texts: Any, groups: ArrayLike | None = None) -> Self:
         """Train, and return the system.

@@ -3,7 +3,7 @@ import pytest
 
 from avsr_lib.corpora import read_lexicon
 from avsr_lib.errors import AvsrError
-from avsr_lib.hmm import SILENCE, VISEME_OF, VISEMES, PhoneHMM, pronunciations
+from avsr_lib.hmm import SILENCE, VISEME_OF, VISEMES, PhoneHMM, SentenceHMM, pronunciations
 from avsr_lib.hmm.lexicon import _cmudict
 from avsr_lib.hmm.phone_set import nearest_phone
 
@@ -35,6 +35,27 @@ def model(data):
 def test_words_share_the_states_of_their_phones(model):
     bee, see = (model.tying[model.models_.topology.states_of(word)] for word in ("bee", "see"))
     assert bee[3:].tolist() == see[3:].tolist() and not set(bee[:3]) & set(see[:3])
+
+
+def test_whole_words_answer_the_same_questions_as_phones(data, model):
+    whole = SentenceHMM().fit(*data)
+    for hmm in (whole, model):
+        assert hmm.tying.shape == hmm.models_.topology.stay.shape
+        assert set(hmm.tying) == set(range(hmm.n_tied_states)) and hmm.added_words == ()
+    assert model.n_tied_states == 3 * len(MEANS) < len(model.tying)
+    assert whole.n_tied_states == len(whole.tying)
+    assert (whole.open_vocabulary, model.open_vocabulary) == (False, True)
+    assert model.with_words({"same": ""}).added_words == ("same",)
+    with pytest.raises(AvsrError, match="knows whole words"):
+        whole.with_words({"same": ""})
+    with pytest.raises(AvsrError, match="no model was trained for: same"):
+        whole.with_words({"same": ""}, in_grammar=False).network("same bee")
+
+
+def test_only_whole_words_refuse_a_grammar_with_a_word_never_said():
+    PhoneHMM("bee|same").check_transcripts(["bee"])
+    with pytest.raises(AvsrError, match="no model was trained for: same"):
+        SentenceHMM("bee|same").check_transcripts(["bee"])
 
 
 def test_a_word_never_said_is_recognised_and_its_phones_are_timed(model):
@@ -87,7 +108,7 @@ def test_given_slots_place_a_new_word_and_inferred_ones_take_it_anywhere():
 )
 def test_wrong_settings_are_refused_from_the_text_alone(settings, message):
     with pytest.raises(AvsrError, match=message):
-        PhoneHMM(**settings).fit_text(["bee"])
+        PhoneHMM(**settings).check_transcripts(["bee"])
 
 
 def test_the_phone_set_is_cmudicts():
