@@ -162,9 +162,10 @@ class SoundEmbedding(TransformerMixin, BaseEstimator):
 
 
 def weights_stamp(weights: str | Path) -> str:
-    """Return what stands for some weights in a cache: a name, or a digest of a folder's files."""
-    if weights in CHECKPOINTS:
-        return str(weights)
+    """Return what stands for some weights in a cache: a revision, or a digest of its files."""
+    if checkpoint := CHECKPOINTS.get(str(weights)):
+        # As with a recording, a result is not reused where what it was made from is missing.
+        return f"{checkpoint.revision}, {'present' if checkpoint.present else 'absent'}"
     files = (Path(weights).expanduser() / name for name in (CONFIG, WEIGHTS))
     return " ".join(file_stamp(file) for file in files if file.is_file())
 

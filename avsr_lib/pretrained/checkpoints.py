@@ -21,6 +21,8 @@ class Checkpoint:
         What a sentence calls it.
     repository
         Its name at huggingface.co.
+    revision
+        The commit that is used there, so that every machine has the same weights.
     contents
         What it is, in a line.
     size
@@ -34,6 +36,7 @@ class Checkpoint:
     name: str
     title: str
     repository: str
+    revision: str
     contents: str
     size: str
     terms: str
@@ -45,7 +48,10 @@ class Checkpoint:
         """Where it is on this machine, or None. The network is not asked."""
         from huggingface_hub import try_to_load_from_cache
 
-        found = [try_to_load_from_cache(self.repository, file) for file in self.files]
+        found = [
+            try_to_load_from_cache(self.repository, file, revision=self.revision)
+            for file in self.files
+        ]
         paths = [Path(path) for path in found if isinstance(path, str)]
         return paths[0].parent if len(paths) == len(self.files) else None
 
@@ -66,7 +72,10 @@ class Checkpoint:
         if folder := self.folder:
             return folder
         try:
-            paths = [hf_hub_download(self.repository, file) for file in self.files]
+            paths = [
+                hf_hub_download(self.repository, file, revision=self.revision)
+                for file in self.files
+            ]
         except Exception as error:  # its HTTP client's errors have no base class in common
             reason = str(error).strip().partition("\n")[0]
             raise AvsrError(
@@ -90,6 +99,7 @@ CHECKPOINTS = {
             name="whisper-tiny",
             title="Whisper-tiny's weights",
             repository="openai/whisper-tiny",
+            revision="169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
             contents="The smallest Whisper, whose encoder is the ear of the system pretrained",
             size="151 MB",
             terms="Apache 2.0; OpenAI",
@@ -98,6 +108,7 @@ CHECKPOINTS = {
             name="wav2vec2-base",
             title="wav2vec 2.0's weights",
             repository="facebook/wav2vec2-base-960h",
+            revision="22aad52d435eb6dbaf354bdad9b0da84ce7d6156",
             contents="wav2vec 2.0, tuned with CTC to spell out 960 hours of read English",
             size="378 MB",
             terms="Apache 2.0; Meta",

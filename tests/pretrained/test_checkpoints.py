@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import huggingface_hub
 import pytest
 from huggingface_hub import constants
@@ -7,6 +9,7 @@ from avsr_lib.cli.data import app
 from avsr_lib.display.sources import datasets_needed, missing
 from avsr_lib.errors import AvsrError
 from avsr_lib.extras import Extra
+from avsr_lib.features.pretrained import weights_stamp
 from avsr_lib.pretrained.checkpoints import CHECKPOINTS, checkpoint_folder
 
 
@@ -15,10 +18,10 @@ def hub(tmp_path, monkeypatch):
     """An empty cache, and a hub that fills it as the real one does. Lists what was asked for."""
     asked = []
 
-    def download(repository, file):
+    def download(repository, file, revision="newest"):
         asked.append(file)
         home = tmp_path / f"models--{repository.replace('/', '--')}"
-        for path, text in {"refs/main": "abc", f"snapshots/abc/{file}": ""}.items():
+        for path, text in {"refs/main": "newest", f"snapshots/{revision}/{file}": ""}.items():
             (home / path).parent.mkdir(parents=True, exist_ok=True)
             (home / path).write_text(text)
         return str(home / path)
@@ -37,12 +40,32 @@ def test_a_tag_downloads_nothing_and_the_command_downloads_once(hub):
 
 
 def test_half_a_download_is_not_present(hub):
-    huggingface_hub.hf_hub_download("openai/whisper-tiny", "config.json")
-    assert not CHECKPOINTS["whisper-tiny"].present
+    whisper = CHECKPOINTS["whisper-tiny"]
+    huggingface_hub.hf_hub_download(whisper.repository, "config.json", whisper.revision)
+    assert not whisper.present
+
+
+def test_the_pinned_weights_are_used_wherever_the_main_branch_has_moved(hub):
+    whisper = CHECKPOINTS["whisper-tiny"]
+    for file in whisper.files:
+        huggingface_hub.hf_hub_download(whisper.repository, file)
+    assert not whisper.present
+    assert whisper.download().name == whisper.revision and whisper.present
+
+
+def test_cached_results_are_kept_apart_by_revision_and_need_the_weights(hub, monkeypatch):
+    stamps = {weights_stamp("whisper-tiny")}
+    for revision in ("a" * 40, "b" * 40):
+        moved = replace(CHECKPOINTS["whisper-tiny"], revision=revision)
+        monkeypatch.setitem(CHECKPOINTS, "whisper-tiny", moved)
+        stamps.add(weights_stamp("whisper-tiny"))
+        moved.download()
+        stamps.add(weights_stamp("whisper-tiny"))
+    assert len(stamps) == 5
 
 
 def test_a_failed_download_is_one_line_with_a_way_round(hub, monkeypatch):
-    def refuse(*_):
+    def refuse(*_, **__):
         raise OSError("no route\nand more")
 
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", refuse)
