@@ -103,7 +103,7 @@ def test(new: Installation) -> None:
     for name in ("tests", "tools"):
         shutil.copytree(ROOT / name, new.folder / name)
     shutil.copy(ROOT / "pyproject.toml", new.folder)
-    options = "--override-ini=addopts=--import-mode=importlib -p tools.skips --disable-warnings"
+    options = "--override-ini=addopts=--import-mode=importlib -p tools.needs --disable-warnings"
     report = new.run(new.programs / "python", "-m", "pytest", "-q", "--tb=short", options, *TESTS)
     print(report.splitlines()[-1])
 

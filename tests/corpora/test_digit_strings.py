@@ -62,7 +62,7 @@ def test_the_last_digits_sound_and_lips_are_still_in_step():
     np.testing.assert_array_equal(lips[: len(digit.lips("box"))], digit.lips("box"))
 
 
-@pytest.mark.corpus("grid")
+@pytest.mark.corpus("grid", "grid-talkers")
 def test_each_string_of_the_nine_talkers_opens_and_ends_before_any_word():
     strings = load_corpus("grid-listed-strings", talkers=LISTED_TALKERS)
     assert (len(strings), len(strings.talkers)) == (24, 9)

@@ -57,7 +57,7 @@ def test_a_changed_room_file_is_not_answered_from_the_cache(tmp_path, monkeypatc
     assert same == [True, False]
 
 
-@pytest.mark.corpus("grid/s34")
+@pytest.mark.corpus("grid-talkers")
 def test_a_second_talker_is_chosen_by_the_name_and_mixed_at_the_snr():
     a, again, b = (
         Condition("second-talker", 0)(replace(CLIP, name=name)).samples - CLIP.samples

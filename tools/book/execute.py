@@ -6,6 +6,7 @@ import os
 import re
 import time
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import nullcontext
 from typing import Any
 
 import joblib
@@ -14,11 +15,14 @@ from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 from nbval.plugin import coalesce_streams
 
-from avsr_lib.display.sources import missing
+from avsr_lib.display.sources import missing, needed
 from avsr_lib.errors import AvsrError
 from tools.book.chapters import KERNEL_ENVIRONMENT, Book, code_cells, tags
+from tools.declared_sources import hidden_sources
 
 Parameters = Mapping[str, Any]
+
+_QUIET_KERNEL = ["--IPKernelApp.log_level=CRITICAL", "--HistoryManager.enabled=False"]
 
 
 def declared_parameters(notebook: NotebookNode) -> dict[str, Any]:
@@ -100,18 +104,26 @@ def _papermill(
 ) -> NotebookNode:
     os.environ.update(KERNEL_ENVIRONMENT)
     logging.getLogger("papermill").setLevel(logging.ERROR)
+
+    def show_declared(cell: NotebookNode, cell_index: int) -> None:
+        if sources:
+            sources.show_only(needed(tags(cell)))
+
     try:
-        return papermill.execute_notebook(
-            notebook,
-            None,
-            parameters=dict(parameters),
-            kernel_name="python3",
-            language="python",
-            cwd=book.path(name).parent,
-            progress_bar=False,
-            start_timeout=180,
-            extra_arguments=["--IPKernelApp.log_level=CRITICAL", "--HistoryManager.enabled=False"],
-        )
+        # The tags say what a chapter reads as it stands. A parameter may name any other corpus.
+        with nullcontext() if parameters else hidden_sources() as sources:
+            return papermill.execute_notebook(
+                notebook,
+                None,
+                parameters=dict(parameters),
+                kernel_name="python3",
+                language="python",
+                cwd=book.path(name).parent,
+                progress_bar=False,
+                start_timeout=180,
+                extra_arguments=_QUIET_KERNEL,
+                on_cell_execute=show_declared,
+            )
     except papermill.PapermillExecutionError as error:
         trace = without_colour("\n".join(error.traceback))
         raise AvsrError(f"{name}: cell {error.cell_index + 1} failed\n{trace}") from None

@@ -1,6 +1,6 @@
 """A pytest plugin that runs nbval on the chapters, under the book's rules.
 
-A cell whose corpus is missing is skipped by name, a cell with no stored run fails, and numbers
+A cell's ``needs-`` tags act as a test's markers do, a cell with no stored run fails, and numbers
 from real recordings are compared within a tolerance. All other text must be identical.
 """
 
@@ -15,7 +15,7 @@ from typing import Any
 import pytest
 from nbval.plugin import IPyNbCell, IPyNbFile
 
-from avsr_lib.display.sources import SOURCES, missing, needed
+from avsr_lib.display.sources import needed
 from tools.book.chapters import KERNEL_ENVIRONMENT, tags
 from tools.book.outputs import stored_outputs
 from tools.book.tolerance import agree, labelled, tolerances
@@ -77,8 +77,7 @@ class Chapter(IPyNbFile):
                 cell=plain.cell,
                 options={"check": True, "skip": False, "check_exception": False},
             )
-            for name in missing(tags(plain.cell)):
-                item.add_marker(pytest.mark.skip(reason=f"needs {SOURCES[name].title}"))
+            item.add_marker(pytest.mark.needs(*needed(tags(plain.cell))))
             yield item
 
 
