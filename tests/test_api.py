@@ -34,6 +34,7 @@ def imports_of(source):
         if isinstance(node, ast.Import):
             names |= {item.name for item in node.names}
         elif isinstance(node, ast.ImportFrom):
+            assert not node.level, "a relative import would escape these tests"
             inner = (f"{node.module}.{item.name}" for item in node.names)
             names |= {name if name in MODULES else node.module for name in inner}
     return {name for name in names if name.partition(".")[0] == "avsr_lib"}
@@ -67,12 +68,43 @@ def test_no_import_runs_upward():
     assert upward("avsr_lib.hmm.x", "from avsr_lib import Experiment")
 
 
-def test_no_packages_import_each_other():
+def cycle_among(sources, unit=str):
+    """Some modules, or with ``unit=room`` some packages, that import each other in a circle."""
     graph = {}
-    for module in MODULES:
-        graph.setdefault(room(module), set()).update(map(room, imports_of(source_of(module))))
-    order = graphlib.TopologicalSorter({name: used - {name} for name, used in graph.items()})
-    assert set(order.static_order()) == set(graph)
+    for module, source in sources.items():
+        used = set(map(unit, imports_of(source))) - {unit(module)}
+        graph.setdefault(unit(module), set()).update(used)
+    try:
+        graphlib.TopologicalSorter(graph).prepare()
+    except graphlib.CycleError as error:
+        return set(error.args[1])
+    return set()
+
+
+@pytest.mark.parametrize("unit", [str, room], ids=["modules", "packages"])
+def test_no_imports_form_a_cycle(unit):
+    assert cycle_among({module: source_of(module) for module in MODULES}, unit) == set()
+
+
+@pytest.mark.parametrize(
+    "back",
+    [
+        "import avsr_lib.hmm.word",
+        "from avsr_lib.hmm import word",
+        "if TYPE_CHECKING:\n from avsr_lib.hmm.word import WordHMM",
+        "class A:\n def f():\n  from avsr_lib.hmm.word import WordHMM",
+    ],
+)
+def test_a_cycle_is_found_wherever_it_hides(back):
+    sources = {
+        "avsr_lib.hmm.word": "from avsr_lib.hmm.trellis import forward_scores",
+        "avsr_lib.hmm.trellis": "from avsr_lib.hmm.grammar import Grammar",
+    }
+    assert cycle_among(sources) == set()
+    assert cycle_among(sources | {"avsr_lib.hmm.grammar": back}) == {
+        *sources,
+        "avsr_lib.hmm.grammar",
+    }
 
 
 def test_the_library_imports_each_name_from_its_own_module():

@@ -1,3 +1,3 @@
 from .recognizer import Recognizer as Recognizer
-from .transcript import Rejection as Rejection
+from .timed_words import Rejection as Rejection
 from .transcript import Transcript as Transcript

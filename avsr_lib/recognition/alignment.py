@@ -6,18 +6,15 @@ from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from threadpoolctl import threadpool_limits
 
 from avsr_lib.corpora.text import words_of
 from avsr_lib.errors import AvsrError, RecognitionWarning
 from avsr_lib.recognition.takes import read_take, utterances_of
+from avsr_lib.recognition.trained_parts import TrainedParts
 from avsr_lib.recognition.transcript import Transcript
 from avsr_lib.systems.hypothesis import Word
-
-if TYPE_CHECKING:
-    from avsr_lib.recognition.recognizer import Recognizer
 
 _DOUBTFUL = 1e-4  # a confidence; right words of a new talker often fall below 0.01
 _STRETCH = 6  # words; all but one of them doubtful shows a wrong part of a long transcript
@@ -25,7 +22,7 @@ _MOST_NAMED = 8
 
 
 def align_file(
-    model: "Recognizer", path: Path, text: str, cropped: bool | None, accept_all: bool
+    model: TrainedParts, path: Path, text: str, cropped: bool | None, accept_all: bool
 ) -> Transcript:
     """Do the work of `Recognizer.align`."""
     if not (words := words_of(text)):

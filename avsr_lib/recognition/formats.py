@@ -17,7 +17,7 @@ from avsr_lib.errors import AvsrError
 from avsr_lib.paths import write_text
 
 if TYPE_CHECKING:
-    from avsr_lib.recognition.transcript import Transcript
+    from avsr_lib.recognition.timed_words import TimedWords
     from avsr_lib.systems.hypothesis import Word
 
 #: Each format, and the suffix of its files.
@@ -44,7 +44,7 @@ def format_of(path: Path) -> str:
     raise AvsrError(f"{path}: name a format, or end the name in {', '.join(FORMATS.values())}")
 
 
-def formatted(transcript: "Transcript", format: str, name: str | None = None) -> str:
+def formatted(transcript: "TimedWords", format: str, name: str | None = None) -> str:
     """Do the work of `Transcript.to_string`."""
     match format.lower():
         case "text":
@@ -60,7 +60,7 @@ def formatted(transcript: "Transcript", format: str, name: str | None = None) ->
     raise AvsrError(f"unknown format {format!r}: choose from {', '.join(FORMATS)}")
 
 
-def save(transcript: "Transcript", path: Path, format: str | None, overwrite: bool) -> None:
+def save(transcript: "TimedWords", path: Path, format: str | None, overwrite: bool) -> None:
     """Do the work of `Transcript.save`."""
     text = formatted(transcript, format or format_of(path))
     if path.exists() and not overwrite:
@@ -68,7 +68,7 @@ def save(transcript: "Transcript", path: Path, format: str | None, overwrite: bo
     write_text(path, text)
 
 
-def as_record(transcript: "Transcript") -> dict[str, Any]:
+def as_record(transcript: "TimedWords") -> dict[str, Any]:
     """Return a transcript's ``text``, ``words`` and ``rejected``, in JSON's types."""
     return {
         "text": transcript.text,
@@ -86,14 +86,14 @@ def ctm_name(name: str) -> str:
     return re.sub(r"\s|^;", "_", name)
 
 
-def _ctm(transcript: "Transcript", name: str) -> str:
+def _ctm(transcript: "TimedWords", name: str) -> str:
     return "".join(
         f"{ctm_name(name)} 1 {w.start:.2f} {w.end - w.start:.2f} {w.text} {w.confidence:.3f}\n"
         for w in transcript.words
     )
 
 
-def _subtitles(transcript: "Transcript", format: str) -> str:
+def _subtitles(transcript: "TimedWords", format: str) -> str:
     import pysubs2
 
     subtitles = pysubs2.SSAFile()
@@ -116,7 +116,7 @@ def _cues(words: Sequence["Word"]) -> Iterator[_Interval]:
     yield from _cues(words[cut:])
 
 
-def _textgrid(transcript: "Transcript") -> str:
+def _textgrid(transcript: "TimedWords") -> str:
     from praatio import textgrid
 
     tiers = {

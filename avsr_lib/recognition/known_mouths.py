@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,13 +11,11 @@ from avsr_lib.clip import Clip, View
 from avsr_lib.corpora.recording import Recording
 from avsr_lib.errors import AvsrError
 from avsr_lib.recognition.retracking import frames_of
+from avsr_lib.recognition.trained_parts import TrainedParts
 from avsr_lib.visual.eigenlips import EigenLips
 from avsr_lib.visual.likeness import WHOLE, is_mirrored, locate_mouth, mean_mouth
 from avsr_lib.visual.pose import cut
 from avsr_lib.visual.tracking import MOUTH_SHAPE
-
-if TYPE_CHECKING:
-    from avsr_lib.recognition.recognizer import Recognizer
 
 _MOST_MOUTHS = 24
 _MOST_FRAMES = 250  # of a hand-made crop, to place it by
@@ -36,7 +33,7 @@ def remember_mouths(clips: Sequence[Clip]) -> Array | None:
     return np.round(means).astype(np.uint8) if means else None
 
 
-def known_mouths(model: "Recognizer") -> Array | None:
+def known_mouths(model: TrainedParts) -> Array | None:
     """Return what a model remembers or, for one saved with no such memory, its mean lip."""
     if model.mouths is not None:
         return model.mouths

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 from threadpoolctl import threadpool_limits
 
-from avsr_lib.arrays import Array
 from avsr_lib.clip import Clip
 from avsr_lib.corpora.corpus import Corpus
 from avsr_lib.corpora.examples import require_examples
@@ -19,10 +18,11 @@ from avsr_lib.recognition.alignment import align_file
 from avsr_lib.recognition.known_mouths import remember_mouths
 from avsr_lib.recognition.model_file import read_model, write_model
 from avsr_lib.recognition.takes import read_take, utterances_of
-from avsr_lib.recognition.transcript import Rejection, Transcript
+from avsr_lib.recognition.timed_words import Rejection
+from avsr_lib.recognition.trained_parts import TrainedParts
+from avsr_lib.recognition.transcript import Transcript
 from avsr_lib.systems.hypothesis import Hypothesis
 from avsr_lib.systems.registry import DEFAULT_SYSTEM
-from avsr_lib.systems.system import System
 from avsr_lib.systems.training import (
     clips_for,
     fit_system,
@@ -30,14 +30,14 @@ from avsr_lib.systems.training import (
     usable_part,
 )
 from avsr_lib.verification.training import train_verifier
-from avsr_lib.verification.verifier import Verdict, Verifier
+from avsr_lib.verification.verifier import Verdict
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Recognizer:
+class Recognizer(TrainedParts):
     """Train on a corpus, save, load, and recognise files.
 
     Attributes
@@ -71,16 +71,6 @@ class Recognizer:
     >>> model.recognize(load_corpus("builtin")["alto/seven-1"].path).text
     'seven'
     """
-
-    name: str
-    system: System
-    finder: UtteranceFinder
-    vocabulary: tuple[str, ...]
-    cropped: bool
-    n_recordings: int
-    skipped: tuple[tuple[str, str], ...] = ()
-    mouths: Array | None = None
-    verifier: Verifier | None = None
 
     @classmethod
     def train(

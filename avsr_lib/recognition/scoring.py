@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
@@ -23,16 +22,14 @@ from avsr_lib.lazy import Lazy
 from avsr_lib.parallel import parallel_map
 from avsr_lib.recognition.known_mouths import flipped, known_mouths, needs_flipping
 from avsr_lib.recognition.takes import shows_face
+from avsr_lib.recognition.trained_parts import TrainedParts
 from avsr_lib.systems.estimator import EstimatorSystem
 from avsr_lib.systems.system import System
 from avsr_lib.systems.training import clips_for, usable_part
 
-if TYPE_CHECKING:
-    from avsr_lib.recognition.recognizer import Recognizer
-
 
 def score_model(
-    model: "Recognizer",
+    model: TrainedParts,
     corpus: Corpus,
     conditions: Sequence[Condition],
     protocol: str,
@@ -79,7 +76,7 @@ def _tested(corpus: Corpus, protocol: str) -> Fold:
     return Fold("all", (), tuple(corpus), None)
 
 
-def _reader(model: "Recognizer", corpus: Corpus) -> System:
+def _reader(model: TrainedParts, corpus: Corpus) -> System:
     """Return a system that reads those of the model's streams that the corpus has."""
     system, task = model.system, model.finder.task
     if task != corpus.task and not system.any_length:
@@ -94,7 +91,7 @@ def _reader(model: "Recognizer", corpus: Corpus) -> System:
     raise MissingStreamError(f"{corpus.name}: has no {lacking}, which the model needs")
 
 
-def _framed(model: "Recognizer", corpus: Corpus, tested: Sequence[Recording]) -> list[Recording]:
+def _framed(model: TrainedParts, corpus: Corpus, tested: Sequence[Recording]) -> list[Recording]:
     """Take a user's videos to be cropped if the model's were, unless they show a face."""
     if tested[0].cropped and not model.cropped:
         raise AvsrError(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,12 +24,10 @@ from avsr_lib.recognition.known_mouths import (
     recropped,
 )
 from avsr_lib.recognition.retracking import retracked
+from avsr_lib.recognition.trained_parts import TrainedParts
 from avsr_lib.verification.quality import is_live
 from avsr_lib.visual.region import NoFaceError
 from avsr_lib.visual.search import first_faces
-
-if TYPE_CHECKING:
-    from avsr_lib.recognition.recognizer import Recognizer
 
 # After this many seconds of quiet, an utterance is over.
 _OVER = {"words": 0.3, "sentences": 0.5}
@@ -42,7 +40,7 @@ class Take(NamedTuple):
     clip: Clip
 
 
-def read_take(model: "Recognizer", path: Path, cropped: bool | None) -> Take:
+def read_take(model: TrainedParts, path: Path, cropped: bool | None) -> Take:
     """Load a file for a model. ``cropped`` is as in `Recognizer.recognize`."""
     recording = Recording.from_file(path, bool(cropped))
     for notice in recording.notices():
@@ -56,7 +54,7 @@ def read_take(model: "Recognizer", path: Path, cropped: bool | None) -> Take:
     return Take(recording, clip)
 
 
-def utterances_of(model: "Recognizer", take: Take) -> Iterator[tuple[Span, float, Clip]]:
+def utterances_of(model: TrainedParts, take: Take) -> Iterator[tuple[Span, float, Clip]]:
     """Yield each utterance's speech and its clip's start, on the file's clock, and the clip."""
     recording, whole = take
     origin, _ = recording.span()
@@ -87,7 +85,7 @@ def _unseen_stretches(take: Clip, origin: float) -> str:
     return ", ".join(f"from {start:.2f} to {end:.2f} s" for start, end in times)
 
 
-def _signals(model: "Recognizer", recording: Recording, audio: bool) -> Clip:
+def _signals(model: TrainedParts, recording: Recording, audio: bool) -> Clip:
     take = recording.clip(audio, model.system.views)
     if recording.cropped and take.has_video and not model.cropped:
         return recropped(recording, take, known_mouths(model))
@@ -104,7 +102,7 @@ def _finished(found: list[Utterance], take: Take, task: str) -> list[Utterance]:
     return finished
 
 
-def _streams_of(model: "Recognizer", recording: Recording) -> Clip:
+def _streams_of(model: TrainedParts, recording: Recording) -> Clip:
     """Load what the system reads, and settle what to do if half of it is missing."""
     system = model.system
     if system.streams != "av":
@@ -128,7 +126,7 @@ def _streams_of(model: "Recognizer", recording: Recording) -> Clip:
     return take
 
 
-def _without(model: "Recognizer", take: Clip, lack: str) -> Clip:
+def _without(model: TrainedParts, take: Clip, lack: str) -> Clip:
     left, streams = ("lips", "video") if take.has_video else ("sound", "audio")
     if not model.system.tolerates_missing_stream:
         raise MissingStreamError(

@@ -1,57 +1,14 @@
 """What was said in a take: each word, its time, and the words that came next best."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from avsr_lib.recognition import formats
-from avsr_lib.systems.hypothesis import Word
+from avsr_lib.recognition.timed_words import TimedWords
 
 
 @dataclass(frozen=True)
-class Rejection:
-    """Something that was heard or seen, and not accepted.
-
-    Attributes
-    ----------
-    start
-        In seconds, as a player shows them.
-    end
-        In the same seconds.
-    guess
-        The words that fitted it best.
-    reason
-        Why they were not accepted: ``not speech``, ``the lips did not move with the sound``,
-        ``incomplete sentence``, ``unknown word`` or ``unknown sentence``.
-    confidence
-        From 0 to 1: that of the guess's least certain word.
-    stream_weights
-        As in `Hypothesis`.
-    """
-
-    start: float
-    end: float
-    guess: str
-    reason: str
-    confidence: float = 0.0
-    stream_weights: Mapping[str, float] = field(default_factory=dict)
-
-    @classmethod
-    def of(
-        cls,
-        words: Sequence[Word],
-        span: tuple[float, float],
-        reason: str,
-        stream_weights: Mapping[str, float],
-    ) -> "Rejection":
-        """Return the rejection of some words, between two times in seconds."""
-        guess = " ".join(word.text for word in words)
-        confidence = min((word.confidence for word in words), default=0.0)
-        return cls(round(span[0], 2), round(span[1], 2), guess, reason, confidence, stream_weights)
-
-
-@dataclass(frozen=True)
-class Transcript:
+class Transcript(TimedWords):
     """The words of a take.
 
     Attributes
@@ -66,23 +23,11 @@ class Transcript:
         The file that was heard.
     duration
         Its length in seconds.
+    words
+        Every word, in order.
+    text
+        The words, joined by spaces.
     """
-
-    utterances: tuple[tuple[Word, ...], ...]
-    rejected: tuple[Rejection, ...] = ()
-    stream_weights: tuple[Mapping[str, float], ...] = ()
-    path: Path | None = field(default=None, compare=False, repr=False)
-    duration: float = field(default=0.0, compare=False, repr=False)
-
-    @property
-    def words(self) -> tuple[Word, ...]:
-        """Every word, in order."""
-        return tuple(word for utterance in self.utterances for word in utterance)
-
-    @property
-    def text(self) -> str:
-        """The words, joined by spaces."""
-        return " ".join(word.text for word in self.words)
 
     def to_string(self, format: str, name: str | None = None) -> str:
         """Return the text of a file that other programs read.

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from avsr_lib import Experiment, Recognizer, load_corpus, sweep
-from avsr_lib.recognition.transcript import Rejection, Transcript
+from avsr_lib.recognition import Rejection, Transcript
 from avsr_lib.systems.hypothesis import Word
 from tests.commands import WORDS, avsr, manifest, take, trained, word_folder
 from tests.media_files import join, resave, write_media

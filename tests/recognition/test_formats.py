@@ -9,7 +9,7 @@ from praatio import textgrid
 
 from avsr_lib.corpora.text import tidy
 from avsr_lib.errors import AvsrError
-from avsr_lib.recognition.transcript import Rejection, Transcript
+from avsr_lib.recognition import Rejection, Transcript
 from avsr_lib.systems.hypothesis import Word
 
 MARKUP = ["<i>", "<unk>", "a&b", "&amp;", "{\\p1}", "a\\nb", "-->", 'q"uote', "şü你"]
