@@ -6,6 +6,8 @@ from .cluster import dask_cluster as dask_cluster
 from .corpora.corpus import Corpus as Corpus
 from .corpora.recording import Recording as Recording
 from .corpora.registry import load_corpus as load_corpus
+from .diagnostics.curves import noise_curve as noise_curve
+from .diagnostics.latex import latex_table as latex_table
 from .errors import AvsrError as AvsrError
 from .errors import RecognitionWarning as RecognitionWarning
 from .evaluation.conditions import Condition as Condition

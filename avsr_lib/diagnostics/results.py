@@ -4,13 +4,14 @@ import io
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from html import escape
-from itertools import cycle, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 
 import jiwer
 import pandas as pd
 from matplotlib.figure import Figure
 
+from avsr_lib.diagnostics.curves import noise_curve
 from avsr_lib.diagnostics.page import check_replaceable, page
 from avsr_lib.evaluation.scores import comparable, readable, remarks, score_table, sound_label
 from avsr_lib.media.players import data_uri
@@ -66,39 +67,13 @@ def write_report(
 
 
 def _curves(table: pd.DataFrame) -> str:
-    """Draw accuracy against the conditions, from the noisiest to clean sound."""
-    order = table.sort_values(["video", "noise", "snr"], kind="stable")
-    # The scores' table names a lone noise; its name may be a long path.
-    is_sweep = order["noise"].nunique() <= 1 and order["video"].nunique() == 1
-    ticks = [
-        ("clean" if pd.isna(r.snr) else f"{r.snr:g}") if is_sweep else sound_label(*r[2:5])
-        for r in order.itertuples()
-    ]
-    order = order.assign(place=pd.factorize(pd.Series(ticks))[0])
-    figure = Figure(figsize=(5.6, 3.6), layout="constrained")
-    axes, names = figure.subplots(), table["experiment"].unique()
-    for number, (name, marker) in enumerate(zip(names, cycle("os^Dv"))):
-        own = order[order["experiment"] == name]
-        places = own["place"] + 0.05 * (number - (len(names) - 1) / 2)
-        reach = [own["accuracy"] - own["low"], own["high"] - own["accuracy"]]
-        axes.errorbar(places, own["accuracy"], reach, marker=marker, capsize=3, label=_plain(name))
-    labels = list(map(_plain, dict.fromkeys(ticks)))
-    axes.set_xticks(range(len(labels)), labels, rotation=0 if is_sweep else 30)
-    axes.set(xlim=(-0.5, len(labels) - 0.5), ylabel="Word accuracy (%)")
-    axes.set_xlabel("Signal-to-noise ratio (dB)" if is_sweep and len(labels) > 1 else "")
-    axes.grid(axis="y", alpha=0.3)
-    if len(names) > 1:
-        figure.legend(loc="outside upper center", ncols=min(4, len(names)), frameon=False)
+    figure = noise_curve(table, figure=Figure(figsize=(6.4, 3.8), layout="constrained"))
     figure.savefig(file := io.BytesIO(), format="svg", metadata={"Date": None})
     return (
         "<figure><figcaption>Word accuracy, with 95% intervals</figcaption>"
         f'<img src="{data_uri("image/svg+xml", file)}" width="640" '
         'alt="The accuracies of the table above, drawn for each condition"></figure>'
     )
-
-
-def _plain(text: str) -> str:
-    return str(text).replace("$", r"\$")  # or matplotlib would read it as mathematics
 
 
 def _paired(truth: str, prediction: str) -> _Pairs:

@@ -5,34 +5,12 @@ from typing import Any
 import matplotlib
 from cycler import cycler
 
-# Name: label, colour, marker. A cascade is a darker shade of its first stage.
-_SYSTEMS = {
-    "audio": ("Audio", "#0072B2", "o"),
-    "video": ("Video", "#E08E00", "s"),
-    "concatenation": ("Concatenation", "#009E73", "^"),
-    "lda39": ("LDA39", "#7445B8", "D"),
-    "lda11": ("LDA11", "#B596DE", "d"),
-    "tandem": ("Tandem", "#D1392E", "v"),
-    "weighted": ("Weighted streams", "#17233B", "*"),
-    "phones": ("Phones", "#3AA6B9", "<"),
-    "hybrid": ("Hybrid", "#A23B72", ">"),
-    "pretrained": ("Pretrained", "#7A9A3A", "H"),
-    "hmm": ("HMM", "#009E73", "^"),
-    "svm": ("SVM", "#D872A8", "P"),
-    "ada": ("AdaBoost", "#AFA62B", "X"),
-    "rf": ("Random forest", "#B57E5A", "p"),
-    "c-hmm": ("C-HMM", "#00543D", "^"),
-    "c-svm": ("C-SVM", "#8E2560", "P"),
-    "c-ada": ("C-ADA", "#66600D", "X"),
-    "c-rf": ("C-RF", "#653A1E", "p"),
-    "pyramid": ("Pyramid", "#17233B", "h"),
-    "paper": ("As published", "#7C828A", "x"),
-}
+from avsr_lib.diagnostics.looks import LOOKS
 
 #: The colour of each system, throughout the book.
-COLOURS = {name: colour for name, (_, colour, _) in _SYSTEMS.items()}
+COLOURS = {name: colour for name, (_, colour, _) in LOOKS.items()}
 #: The name of each system in legends and tables.
-LABELS = {name: label for name, (label, _, _) in _SYSTEMS.items()}
+LABELS = {name: label for name, (label, _, _) in LOOKS.items()}
 #: Colours for whatever is not a system, and matplotlib's ``C0`` to ``C5`` in the book.
 PALETTE = ("#34566F", "#E2703A", "#3AA6B9", "#A23B72", "#7A9A3A", "#9AA0A6")
 #: The width of the page's text, in inches of figure.
@@ -84,7 +62,7 @@ def line(system: str, **changes: Any) -> dict[str, Any]:
     **changes
         Keywords to add or replace, such as another ``label``.
     """
-    label, colour, marker = _SYSTEMS[system]
+    label, colour, marker = LOOKS[system]
     dashed = system == "paper" or system.startswith("c-")
     keywords = {"color": colour, "marker": marker, "linestyle": "--" if dashed else "-"}
     return {**keywords, "label": label, **changes}
