@@ -19,6 +19,10 @@ class EmptyCorpusError(AvsrError):
         self.skipped = list(skipped)
 
 
+class UnlabelledError(EmptyCorpusError):
+    """A folder is in no layout that says what is said in its recordings."""
+
+
 class MissingStreamError(AvsrError):
     """A recording lacks the sound or the video that was asked for."""
 

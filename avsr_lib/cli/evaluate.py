@@ -14,6 +14,8 @@ from avsr_lib.errors import AvsrError
 if TYPE_CHECKING:
     import pandas as pd
 
+    from avsr_lib.corpora.corpus import Corpus
+
 _DEFAULT_SNRS = "-10,0,10,20,clean"
 _WIDEST_SNR = 100  # dB; 16-bit sound spans 96
 
@@ -32,8 +34,8 @@ def evaluate(
         typer.Option(
             "--model",
             metavar="MODEL",
-            help="Train nothing, and test this file from avsr train: on a named corpus's test "
-            "list, or on all of your own corpus. Nothing is rejected.",
+            help="Train nothing, and test this file from avsr train: on the corpus's test "
+            "split, or on all of it if it has no splits. Nothing is rejected.",
         ),
     ] = None,
     streams: options.StreamsOption = None,
@@ -41,9 +43,9 @@ def evaluate(
         str,
         typer.Option(
             metavar="NAME",
-            help="split: the corpus's test list, or up to five folds of your own corpus, by "
-            "talker if there are several. dev: its development list. repetitions, talkers: "
-            "hold out each in turn.",
+            help="split: the corpus's test split, or if it has no splits, up to five folds, by "
+            "talker if there are several. dev: its dev split. repetitions, talkers: hold out "
+            "each in turn.",
         ),
     ] = "split",
     noise: Annotated[
@@ -136,12 +138,16 @@ def evaluate(
     notes = notes * loaded.synthetic
     if model and not loaded.splits:
         notes.append("Every recording was tested. Any that the model was trained on flatter it.")
+    tested = _split_tested(loaded, protocol, rows)
+    if loaded.layout and loaded.splits:
+        notes.append(f"{loaded.how_read()} {_use_of_splits(tested, is_trained=bool(model))}")
     if as_json:
         about = {
             "corpus": corpus,
             "talkers": loaded.talkers,
             "synthetic": loaded.synthetic,
             "protocol": protocol,
+            "split": tested,
             "unit": rows.attrs["unit"],
             "streams": streams,
         }
@@ -155,6 +161,17 @@ def evaluate(
 
         write_report(rows, report, title, notes)
         typer.echo(f"The report is in {report}.", err=as_json)
+
+
+def _split_tested(corpus: "Corpus", protocol: str, rows: "pd.DataFrame") -> str | None:
+    """Return the split that was scored, or None if the corpus was divided into folds."""
+    return rows["fold"].iloc[0] if corpus.splits and protocol in ("split", "dev") else None
+
+
+def _use_of_splits(tested: str | None, is_trained: bool) -> str:
+    if tested is None:
+        return "Only train was divided into folds."
+    return f"Only {tested} was scored" + ("." if is_trained else ", after learning from train.")
 
 
 def _parse_snrs(text: str | None, noise: str | None) -> list[float | None]:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from avsr_lib.cli.options import CroppedOption, JobsOption, TalkersOption
-from avsr_lib.errors import AvsrError, EmptyCorpusError
+from avsr_lib.errors import AvsrError, EmptyCorpusError, UnlabelledError
 from avsr_lib.paths import write_text
 
 
@@ -14,7 +14,7 @@ def inspect(
     target: Annotated[
         str,
         typer.Argument(
-            metavar="FILE_OR_CORPUS", help="A recording, a corpus's name, a folder or a manifest."
+            metavar="FILE_OR_CORPUS", help="A recording, a folder of them, or any corpus."
         ),
     ],
     output: Annotated[
@@ -30,7 +30,7 @@ def inspect(
     Prints a summary, and writes a report with faces, mouths and sounds as one HTML file.
     """
     from avsr_lib.corpora.corpus import Corpus
-    from avsr_lib.corpora.files import MEDIA_SUFFIXES
+    from avsr_lib.corpora.files import MEDIA_SUFFIXES, exact_name, media_files
     from avsr_lib.corpora.recording import Recording
     from avsr_lib.corpora.registry import load_corpus
     from avsr_lib.diagnostics.health import examine, examine_all
@@ -47,11 +47,26 @@ def inspect(
     else:
         try:
             corpus = load_corpus(target, talkers=talkers, cropped=cropped)
+        except UnlabelledError as error:
+            # Faces, mouths and sounds need no labels.
+            folder = Path(target).expanduser()
+            files = [
+                Recording(exact_name(f, folder), f, cropped=cropped) for f in media_files(folder)
+            ]
+            remark = f"It cannot be trained on yet: {str(error).removeprefix(f'{folder}: ')}."
+            inspection = Inspection(target, examine_all(files, jobs=jobs or -1), remark=remark)
         except EmptyCorpusError as error:
             if not error.skipped:
                 raise
-            refusal, corpus = error, Corpus(target, [], "words", "av", skipped=error.skipped)
-        inspection = Inspection(target, examine_all(corpus.recordings, jobs=jobs or -1), corpus)
+            refusal = error
+            inspection = Inspection(
+                target, [], Corpus(target, [], "words", "av", skipped=error.skipped)
+            )
+        else:
+            healths = examine_all(corpus.recordings, jobs=jobs or -1)
+            inspection = Inspection(
+                target, healths, corpus, corpus.how_read() if corpus.layout else ""
+            )
     typer.echo(inspection.text())
     write_text(output, inspection.html(examples))
     typer.echo(f"\nThe report is in {output}. It holds pictures and sound from the recordings.")

@@ -22,7 +22,8 @@ CorpusArgument = Annotated[
     str,
     typer.Argument(
         metavar="CORPUS",
-        help=f"{', '.join(CORPORA)}; or the path of your own folder or manifest.",
+        help=f"{', '.join(CORPORA)}; or the path of your own: folders of words, a manifest, "
+        "Kaldi's or Lhotse's lists, a Hugging Face audio folder, or recordings beside TextGrids.",
     ),
 ]
 ModelArgument = Annotated[Path, typer.Argument(metavar="MODEL", help="A file from avsr train.")]

@@ -35,7 +35,7 @@ def train(
     jobs: options.JobsOption = None,
     scheduler: options.SchedulerOption = None,
 ) -> None:
-    """Train on a named corpus's training list, or on all of your own corpus, and save the model."""
+    """Train on a corpus's train split, or on all of it if it has no splits, and save the model."""
     from avsr_lib.corpora.registry import load_corpus
     from avsr_lib.recognition.model_file import check_writable
     from avsr_lib.recognition.recognizer import Recognizer
@@ -53,6 +53,8 @@ def train(
         f"Saved {output}: {model.name} ({model.system.streams}), which learnt "
         f"{len(model.vocabulary)} words from {model.n_recordings} recordings."
     )
+    if loaded.layout and loaded.splits:
+        typer.echo(f"{loaded.how_read()} Only train was used.")
     if loaded.synthetic:
         typer.echo("This corpus is synthetic: do not expect the model to understand real speech.")
     elif system is None and _pretrained_would_help(loaded, model.system.streams):

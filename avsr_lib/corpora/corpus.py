@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -39,14 +39,16 @@ class Corpus:
         What the recordings hold. ``"av"`` means that some have sound and some have video. By
         default, the files' headers decide.
     splits
-        The names of the recordings in ``train``, ``test`` and perhaps ``dev``. Empty for a
-        user's corpus.
+        The names of the recordings in ``train``, ``test`` and perhaps ``dev``. Empty if the
+        corpus is not divided.
     slots
         For a fixed grammar, the words allowed at each position of a sentence.
     skipped
         The name of each file or row that was left out, with the reason.
     synthetic
         Whether a machine made the speech, so that results on it are evidence of nothing.
+    layout
+        What a user's files were read as, such as ``"a Kaldi data directory"``.
 
     Examples
     --------
@@ -64,6 +66,7 @@ class Corpus:
     slots: tuple[tuple[str, ...], ...] | None = None
     skipped: list[tuple[str, str]] = field(default_factory=list)
     synthetic: bool = False
+    layout: str | None = None
 
     def __post_init__(self) -> None:
         recordings = list(self.recordings)
@@ -94,6 +97,23 @@ class Corpus:
             raise AvsrError(f"{self.name}: there is no {name} split; {has}")
         return [self[item] for item in self.splits[name]]
 
+    def training_part(self) -> "Corpus":
+        """Return what may be learnt from: the train split, or all of an undivided corpus."""
+        if not self.splits:
+            return self
+        if not self.splits.get("train"):
+            raise AvsrError(f"{self.name}: has nothing to train on; its splits are {self.sizes()}")
+        return replace(self, recordings=self.split("train"), splits={})
+
+    def sizes(self) -> str:
+        """Return the number of recordings in each split, as in ``train 60, test 20``."""
+        return ", ".join(f"{split} {len(names):,}" for split, names in self.splits.items())
+
+    def how_read(self) -> str:
+        """Return a sentence that tells a user what their files were taken to be."""
+        splits = f"the splits {self.sizes()}" if self.splits else "no splits"
+        return f"The corpus was read as {self.layout}, with {splits}."
+
     def said_by(self, talkers: Sequence[str]) -> "Corpus":
         """Return the recordings of some talkers. No names, or ``["all"]``, means everyone."""
         talkers = [talkers] if isinstance(talkers, str) else list(talkers)
@@ -102,7 +122,11 @@ class Corpus:
         if unknown := [talker for talker in talkers if talker not in self.talkers]:
             has = ", ".join(self.talkers) or "not named"
             raise AvsrError(f"{self.name}: there is no talker {unknown[0]}; its talkers are {has}")
-        kept = {item.name: item for item in self if item.talker in talkers}
+        return self.keeping(item for item in self if item.talker in talkers)
+
+    def keeping(self, recordings: Iterable[Recording]) -> "Corpus":
+        """Return a corpus of some of its recordings, each still in its split."""
+        kept = {item.name: item for item in recordings}
         splits = {part: tuple(n for n in names if n in kept) for part, names in self.splits.items()}
         return replace(self, recordings=list(kept.values()), splits=splits)
 
@@ -144,6 +168,8 @@ class Corpus:
 
     def __repr__(self) -> str:
         label = ", synthetic" if self.synthetic else ""
+        if self.layout and self.splits:
+            label += f"; {self.sizes()}"
         return (
             f"Corpus({self.name!r}: {len(self)} {self.task}, vocabulary={len(self.vocabulary)}, "
             f"talkers={len(self.talkers)}, streams={self.streams!r}{label})"

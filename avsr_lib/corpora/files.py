@@ -1,10 +1,14 @@
-"""Finding a corpus's files, and passing over what operating systems leave among them."""
+"""Finding and opening a corpus's files, and passing over what operating systems leave there."""
 
+import gzip
+import json
 import math
 import re
 import unicodedata
-from collections.abc import Collection, Iterator
+import zlib
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from avsr_lib.errors import AvsrError
 
@@ -106,3 +110,72 @@ def media_files(folder: Path | str) -> list[Path]:
     if not (found := [path for path in files if path.suffix.lower() in MEDIA_SUFFIXES]):
         raise AvsrError(f"{folder}: holds no sound or video files")
     return found
+
+
+class Media(NamedTuple):
+    """Files that differ only in their extension, such as ``1.mp4`` and ``1.wav``.
+
+    Attributes
+    ----------
+    path
+        The first video, or else the first sound file.
+    audio_path
+        The first sound file beside a video, which is that video's sound.
+    spares
+        Any others.
+    """
+
+    path: Path
+    audio_path: Path | None
+    spares: list[Path]
+
+    @property
+    def files(self) -> list[Path]:
+        """All of them."""
+        return list(filter(None, (self.path, self.audio_path, *self.spares)))
+
+
+def media_by_stem(files: Iterable[Path]) -> dict[Path, Media]:
+    """Group the sound and video files among some files, by their `stem_of`."""
+    groups: dict[Path, list[Path]] = {}
+    for path in files:
+        if path.suffix.lower() in MEDIA_SUFFIXES:
+            groups.setdefault(stem_of(path), []).append(path)
+    found = {}
+    for stem, paths in groups.items():
+        videos = [path for path in paths if path.suffix.lower() in VIDEO_SUFFIXES]
+        sounds = [path for path in paths if path not in videos]
+        separate_sound = sounds[0] if videos and sounds else None
+        found[stem] = Media((videos or sounds)[0], separate_sound, videos[1:] + sounds[1:])
+    return found
+
+
+def stem_of(path: Path) -> Path:
+    """Return a path without its extension, and with its name's accents composed."""
+    return path.parent / unicodedata.normalize("NFC", path.stem)
+
+
+def read_text(path: Path, advice: str = "save it as that") -> str:
+    """Return the text of a user's UTF-8 file, which is unpacked if its name ends in ``.gz``."""
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    try:
+        with opener(path, "rt", encoding="utf-8-sig") as file:
+            return file.read()
+    except UnicodeDecodeError as error:
+        raise AvsrError(f"{path}: must be UTF-8 text; {advice}") from error
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise AvsrError(f"{path}: cannot be read ({cause})") from error
+
+
+def read_json_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Yield the line number and the object of each line of a JSON Lines file."""
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        try:
+            item = json.loads(line.strip() or "{}")
+        except ValueError:
+            item = None
+        if not isinstance(item, dict):
+            raise AvsrError(f"{path}, line {number}: is not one whole JSON object")
+        if item:
+            yield number, item

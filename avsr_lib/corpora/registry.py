@@ -41,7 +41,9 @@ def load_corpus(
     Parameters
     ----------
     name_or_path
-        A key of `CORPORA`, a folder laid out as ``talker/word/take.ext``, or a CSV manifest.
+        A key of `CORPORA`, or the path of your own corpus: a folder laid out as
+        ``talker/word/take.ext``, a CSV manifest, a Kaldi data directory, Lhotse manifests, a
+        Hugging Face audio folder, or recordings beside TextGrids. Its splits are kept.
         For a folder of your own that has a corpus's name, write ``./grid``. A `Corpus` is
         returned as it is, or with only the talkers chosen.
     talkers

@@ -147,7 +147,7 @@ def problems_of(
     if corpus is not None:
         found += [Problem("Skipped", name, cause) for name, cause in corpus.skipped]
         examples = [health.recording for health in usable if health.is_example]
-        found += [*_recording_problems(usable), *_word_problems(examples)]
+        found += [*_recording_problems(usable), *_word_problems(examples, corpus)]
     return {kind: own for kind in KINDS if (own := [p for p in found if p.kind == kind])}
 
 
@@ -218,21 +218,27 @@ def _recording_problems(healths: Sequence[Health]) -> Iterator[Problem]:
             yield Problem("Duplicates", name, f"is a copy of {first}")
 
 
-def _word_problems(recordings: Sequence[Recording]) -> Iterator[Problem]:
-    talkers_of, places = defaultdict(list), {}
-    for recording in recordings:
+def _word_problems(recordings: Sequence[Recording], corpus: Corpus) -> Iterator[Problem]:
+    # Of a user's splits, only train gives examples to learn from.
+    train = set(corpus.splits.get("train", ())) if corpus.layout else set()
+    of_train = " in train" if train else ""
+    talkers_of: dict[str, list[str | None]] = {}
+    places = {}
+    for recording in sorted(recordings, key=lambda recording: recording.name in train):
+        is_learnt = not train or recording.name in train
         for word in recording.words:
-            talkers_of[word].append(recording.talker)
+            talkers_of.setdefault(word, []).extend([recording.talker] if is_learnt else [])
             places[word] = recording.place
     talkers = {recording.talker for recording in recordings}
     for word, sayers in sorted(talkers_of.items()):
-        if len(sayers) == 1:
-            yield Problem("Too few examples", word, f"is said once, in {places[word]}")
+        if len(sayers) < 2:
+            count = f"once{of_train}," if sayers else "never in train, but"
+            yield Problem("Too few examples", word, f"is said {count} in {places[word]}")
         elif len(sayers) < _ENOUGH_EXAMPLES:
-            yield Problem("Few examples", word, f"is said {len(sayers)} times")
-        if len(talkers) > 1 and len(set(sayers)) == 1:
+            yield Problem("Few examples", word, f"is said {len(sayers)} times{of_train}")
+        if len(talkers) > 1 and len(set(sayers)) == 1 and not train:
             yield Problem("Word from one talker", word, f"is said only by {sayers[0]}")
     if len(talkers) == 1:
         (talker,) = talkers
         detail = "says everything" if talker else "names no talkers, so they count as one"
-        yield Problem("One talker", talker or "the manifest", detail)
+        yield Problem("One talker", talker or "the corpus", detail)

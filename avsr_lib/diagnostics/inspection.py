@@ -28,12 +28,15 @@ class Inspection:
     healths
         One for each recording.
     corpus
-        None for a single file.
+        None for files whose words are not known.
+    remark
+        Follows the overview, to say how the files were read.
     """
 
     title: str
     healths: Sequence[Health]
     corpus: Corpus | None = None
+    remark: str = ""
 
     @cached_property
     def usable(self) -> list[Health]:
@@ -46,38 +49,49 @@ class Inspection:
         return problems_of(self.healths, self.corpus)
 
     def counts(self) -> pd.DataFrame:
-        """Return how often each word (row) is said by each talker (column), with a total."""
+        """Return how often each word (row) is said in all, in each split and by each talker."""
         recordings = [health.recording for health in self.usable]
         said = Counter((word, r.talker or "") for r in recordings for word in r.words)
         words, talkers = sorted({w for w, _ in said}), [*dict.fromkeys(t for _, t in said)]
         rows = [[said[word, talker] for talker in talkers] for word in words]
         table = pd.DataFrame(rows, words, talkers)
         table.insert(0, "Total", table.sum(axis=1), allow_duplicates=True)
-        return table if len(talkers) > 1 else table.iloc[:, :1]
+        table = table if len(talkers) > 1 else table.iloc[:, :1]
+        splits = self.corpus.splits if self.corpus is not None and self.corpus.layout else {}
+        for position, (split, names) in enumerate(splits.items(), 1):
+            members = set(names)
+            count = Counter(word for r in recordings if r.name in members for word in r.words)
+            table.insert(position, f"In {split}", [count[w] for w in words], allow_duplicates=True)
+        return table
 
     def overview(self) -> str:
         """Return a sentence or two on what there is."""
         seconds = pd.Series([health.duration for health in self.usable], dtype=float)
         heard = sum(health.has_audio for health in self.usable)
         seen = sum(health.has_video for health in self.usable)
-        if self.corpus is None:
+        if self.corpus is None and len(self.healths) == len(self.usable) == 1:
             streams = " and ".join(name for name, n in (("sound", heard), ("video", seen)) if n)
             return f"{seconds.sum():.2f} s of {streams}."
         if not self.usable:
-            count = len(self.healths) + len(self.corpus.skipped)
+            count = len(self.healths) + len(self.corpus.skipped if self.corpus is not None else ())
             return f"None of its {_many(count, 'recording')} can be used."
-        kind = "isolated words" if self.corpus.task == "words" else "sentences"
-        talkers = len({health.recording.talker for health in self.usable})
+        contents = " with no labels: "
+        if self.corpus is not None:
+            kind = "isolated words" if self.corpus.task == "words" else "sentences"
+            talkers = len({health.recording.talker for health in self.usable})
+            contents = (
+                f" of {'synthetic ' * self.corpus.synthetic}{kind}: {_many(talkers, 'talker')}, "
+                f"{_many(len(self.counts()), 'different word')}, "
+            )
         return (
-            f"{_many(len(seconds), 'recording')} of {'synthetic ' * self.corpus.synthetic}{kind}: "
-            f"{_many(talkers, 'talker')}, {_many(len(self.counts()), 'different word')}, "
-            f"{seconds.sum() / 60:.1f} minutes ({seconds.min():.2f} to {seconds.max():.2f} s "
-            f"each). {heard:,} with sound, {seen:,} with video."
+            f"{_many(len(seconds), 'recording')}{contents}{seconds.sum() / 60:.1f} minutes "
+            f"({seconds.min():.2f} to {seconds.max():.2f} s each). "
+            f"{heard:,} with sound, {seen:,} with video."
         )
 
     def text(self) -> str:
         """Return the summary for a terminal."""
-        lines = [f"{self.title}: {self.overview()}", ""]
+        lines = [f"{self.title}: {self.overview()}", *filter(None, [self.remark]), ""]
         if self.corpus is not None and self.usable:
             rows, columns = _TERMINAL_TABLE
             lines += [self.counts().to_string(max_rows=rows, max_cols=columns), ""]
@@ -110,7 +124,7 @@ class Inspection:
     def html(self, n_examples: int) -> str:
         """Return the report: a page that needs no other file, no script and no network."""
         parts = [
-            f"<p>{escape(self.overview())}</p><h2>What is wrong</h2>",
+            f"<p>{escape(self.overview())} {escape(self.remark)}</p><h2>What is wrong</h2>",
             *(_problems_html(kind, problems) for kind, problems in self.problems.items()),
             "" if self.problems else "<p>No problems were found.</p>",
         ]

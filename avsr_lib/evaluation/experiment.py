@@ -117,7 +117,10 @@ class Experiment:
         shuffled = sorted(corpus, key=lambda recording: zlib.crc32(recording.name.encode()))
         shares = ([r for r in shuffled if r.talker == talker] for talker in corpus.talkers)
         kept = [recording for share in shares for recording in share[: self.per_talker]]
-        return replace(corpus, recordings=kept, splits={})
+        # A user's test split stays held out.
+        return (
+            corpus.keeping(kept) if corpus.layout else replace(corpus, recordings=kept, splits={})
+        )
 
     def run(self, jobs: int | None = None) -> pd.DataFrame:
         """Run the experiment.

@@ -47,15 +47,20 @@ def folds(corpus: Corpus, protocol: str = "split") -> list[Fold]:
         The recordings.
     protocol
         ``split``
-            The corpus's named training and test lists. A corpus without any is divided into up
-            to five folds: by talker if it has several, and otherwise by recording.
+            The corpus's train and test splits, or its dev split if it has no test split. A corpus
+            without splits is divided into up to five folds: by talker if it has several, and
+            otherwise by recording.
         ``dev``
             The named training and development lists, for choosing settings.
         ``repetitions``
             Hold out each take in turn.
         ``talkers``
             Hold out each talker in turn.
+
+        The last two divide only the train split of a user's corpus that has splits.
     """
+    if protocol in ("talkers", "repetitions") and corpus.layout:
+        corpus = corpus.training_part()
     recordings = sorted(corpus.recordings, key=lambda recording: recording.name)
     if protocol == "talkers":
         return _hold_out_each(corpus.name, recordings, _talker, "talker")
@@ -65,10 +70,13 @@ def folds(corpus: Corpus, protocol: str = "split") -> list[Fold]:
         raise AvsrError(f"unknown protocol {protocol!r}: choose from {', '.join(PROTOCOLS)}")
     if protocol == "split" and not corpus.splits:
         return _own_split(corpus, recordings)
-    tested = "test" if protocol == "split" else "dev"
+    tested = "test" if protocol == "split" and "test" in corpus.splits else "dev"
     if tested not in corpus.splits:
-        raise AvsrError(f"{corpus.name} has no {tested} list: choose another protocol")
-    train, test = tuple(corpus.split("train")), tuple(corpus.split(tested))
+        lacking = "test" if protocol == "split" else "dev"
+        raise AvsrError(f"{corpus.name} has no {lacking} list: choose another protocol")
+    # A corpus that is only for testing a trained model has no train split.
+    train = tuple(corpus.split("train")) if "train" in corpus.splits else ()
+    test = tuple(corpus.split(tested))
     by_talker = not set(map(_talker, train)) & set(map(_talker, test))
     return [Fold(tested, train, test, _groups(train, _talker if by_talker else _take))]
 

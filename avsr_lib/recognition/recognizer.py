@@ -85,7 +85,7 @@ class Recognizer(TrainedParts):
         options: Mapping[str, Any] | None = None,
         jobs: int | None = None,
     ) -> "Recognizer":
-        """Train on a named corpus's training list, or on all of your own corpus.
+        """Train on a corpus's train split, or on all of a corpus that has no splits.
 
         Parameters
         ----------
@@ -107,9 +107,7 @@ class Recognizer(TrainedParts):
         jobs
             The number of processes that read the recordings, as in `parallel_map`.
         """
-        corpus = load_corpus(corpus, talkers=talkers, cropped=cropped)
-        if corpus.splits:
-            corpus = replace(corpus, recordings=corpus.split("train"), splits={})
+        corpus = load_corpus(corpus, talkers=talkers, cropped=cropped).training_part()
         options = {**(options or {}), **({} if grammar is None else {"hmm__grammar": grammar})}
         untrained = system_for(corpus, system, streams, **options)
         if not untrained.open_vocabulary:
@@ -249,7 +247,7 @@ class Recognizer(TrainedParts):
         protocol: str = "split",
         jobs: int | None = None,
     ) -> "pd.DataFrame":
-        """Test on a named corpus's test list, or on all of your own corpus. Nothing is rejected.
+        """Test on a corpus's test split, or on all of one without splits. Nothing is rejected.
 
         Parameters
         ----------
@@ -258,7 +256,7 @@ class Recognizer(TrainedParts):
         conditions
             The noises and faults to test in, such as ``sweep("babble", [0, None])``.
         protocol
-            ``dev`` tests a named corpus's development list instead.
+            ``dev`` tests its dev split instead.
         jobs
             The number of processes, as in `parallel_map`.
 

@@ -15,7 +15,7 @@ from typing import Any
 
 from avsr_lib.corpora.corpus import Corpus
 from avsr_lib.corpora.files import entries
-from avsr_lib.corpora.own import load_own
+from avsr_lib.corpora.own import load_takes
 from avsr_lib.corpora.recording import Recording
 from avsr_lib.corpora.text import tidy, words_of
 from avsr_lib.errors import AvsrError, EmptyCorpusError
@@ -55,9 +55,9 @@ class StudioFolder:
         self.lock = threading.RLock()  #: Held during each change.
 
     def corpus(self) -> Corpus | None:
-        """Return the takes as ``avsr train`` reads them, or None if there are none yet."""
+        """Return the takes as a corpus, or None if there are none yet."""
         with suppress(EmptyCorpusError):
-            return load_own(self.root)
+            return load_takes(self.root)
         return None
 
     def takes(self) -> list[Recording]:

@@ -68,13 +68,10 @@ def usable_part(corpus: Corpus, system: System, *, jobs: int | None = None) -> C
     if not loaded.recordings:
         name, reason = loaded.skipped[0]
         raise AvsrError(f"{corpus.name}: no recording can be used; the first, {name}: {reason}")
-    names = {recording.name for recording in loaded.recordings}
-    splits = {part: tuple(filter(names.__contains__, of)) for part, of in corpus.splits.items()}
-    skipped = corpus.skipped + loaded.skipped
     recordings = loaded.recordings
     if corpus.task == "words" and recordings[0].corpus is None:
         recordings = list(map(_trimmed_to_word, recordings, loaded.clips))
-    return replace(corpus, recordings=recordings, splits=splits, skipped=skipped)
+    return replace(corpus.keeping(recordings), skipped=corpus.skipped + loaded.skipped)
 
 
 def _require_extras(system: System) -> None:

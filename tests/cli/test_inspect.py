@@ -125,6 +125,15 @@ def test_a_folder_of_only_bad_files_gets_a_report_that_names_each(inspect, tmp_p
     assert sorted(re.findall("<li><b>(.*?)</b>: cannot be read as", page)) == sorted(names)
 
 
+def test_a_folder_with_no_labels_is_still_shown(inspect, tmp_path, word):
+    (tmp_path / "takes").mkdir()
+    for name in ("a.mp4", "b.mp4"):
+        shutil.copy(word.path, tmp_path / "takes" / name)
+    text, page = inspect("takes", "--cropped")
+    assert "2 recordings with no labels" in text and "cannot be trained on yet" in text
+    assert re.findall("<h3>(.*?)</h3>", page) == ["a.mp4", "b.mp4"] and "The mouth at" in page
+
+
 def test_a_cut_and_a_choice_of_track_are_shown(inspect, tmp_path, word):
     cut_short(write_media(tmp_path / "a.wav", None, word.clip().samples))
     write_tracks(tmp_path / "b.mkv", {"Hum": tone(1), "<b>Mic": word.clip().samples})

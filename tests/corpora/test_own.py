@@ -5,8 +5,8 @@ from pathlib import Path, PureWindowsPath
 
 import pytest
 
+from avsr_lib.corpora.layouts.rows import FileFinder
 from avsr_lib.corpora.loading import load_clips
-from avsr_lib.corpora.manifest import _locate
 from avsr_lib.corpora.registry import load_corpus
 from avsr_lib.corpora.text import words_of
 from avsr_lib.errors import AvsrError
@@ -59,6 +59,7 @@ SAVED = {
     "spaces after commas": CLEAN.replace(",", ", "),
     "header case": CLEAN.replace("path,text,talker", "Path,TEXT, Talker "),
     "speaker": CLEAN.replace("talker", "speaker"),
+    "other headings": CLEAN.replace("path,text,talker", "File name,Transcription,Speaker ID"),
     "blank rows": CLEAN.replace("\n", "\n,,,,\n\n"),
     "title row": "Recordings; week 3,,,,\n\n" + CLEAN,
     "repeated header": CLEAN + CLEAN.splitlines()[0],
@@ -113,7 +114,7 @@ REFUSED = {
     "it is empty": "",
     "columns path and text, but its first line is 'file,text": CLEAN.replace("path", "file"),
     "two columns named text": CLEAN.replace("talker", "text"),
-    "'speaker id' would be ignored": CLEAN.replace("talker", "Speaker ID"),
+    "'speaker_name' would be ignored": CLEAN.replace("talker", "Speaker Name"),
     "'talkr' would be ignored": CLEAN.replace("talker", "talkr"),
     "'start_ms' would be ignored": CLEAN.replace("start", "start_ms"),
     "'duration' would be ignored": CLEAN.replace("end", "duration"),
@@ -150,7 +151,7 @@ def test_on_windows_a_drive_or_a_share_is_not_joined_to_the_manifests_folder(wri
         def exists(self):
             return PureWindowsPath(found).is_relative_to(self)
 
-    assert str(_locate(OnWindows(r"C:\corpus"), written, lambda folder: {})) == found
+    assert str(FileFinder([OnWindows(r"C:\corpus")]).find(written)) == found
 
 
 def test_bad_rows_are_skipped_and_named(load):
