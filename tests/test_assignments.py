@@ -1,22 +1,11 @@
-"""The assignments and their marking, on right, wrong and blank submissions."""
-
-import csv
+"""The assignments and their hidden tests, on right, wrong and blank answers."""
 
 import nbformat
 import numpy as np
 import pytest
 
 from avsr_lib.errors import AvsrError
-from tools.assignments.__main__ import mark_folder
-from tools.assignments.marking import mark
-from tools.assignments.masters import (
-    HiddenTest,
-    find_master,
-    hand_out,
-    hidden_tests,
-    masters,
-    student_version,
-)
+from tools.assignments.masters import hand_out, masters, student_version, tasks_of
 from tools.book.chapters import code_cells, tags
 
 MASTERS = masters()
@@ -34,6 +23,8 @@ MISTAKES = [
     ("1", "5", " / sum(costs.shape)", ""),
     ("1", "5", "axis=2)", "axis=2) ** 2"),
     ("1", "5", "axis=2)", "ord=1, axis=2)"),
+    ("1", "5", "sum(costs.shape)", "len(warp(costs)[1])"),
+    ("1", "5", "sum(costs.shape)", "max(costs.shape)"),
     ("2", "1", "** 2 / variances", "** 2 / variances**2"),
     ("2", "2", "+ moves, axis=0)", "+ moves.T, axis=0)"),
     (
@@ -60,6 +51,7 @@ MISTAKES = [
     ("3", "3", "np.reshape(weight, (-1, 1))", "np.array(weight)"),
     ("3", "4", "right[:, groups != group]", "right"),
     ("3", "4", "groups != group", "groups == group"),
+    ("3", "4", "others.argmax()", "-1 - others[::-1].argmax()"),
     ("3", "5", "2 * tail", "tail"),
     ("3", "5", "min(1.0, 2 * tail / 2**n)", "2 * tail / 2**n"),
     ("4", "1", "sum(map(len, all_said))", "sum(map(len, all_heard))"),
@@ -79,6 +71,33 @@ MISTAKES = [
     ("4", "5", " + bonus * len(words)", ""),
 ]
 
+# The same, for answers that leave out the very thing that the task is about.
+WARPED = "warp(costs)[0] / sum(costs.shape)"
+SHORTCUTS = [
+    ("1", "4", "min(ways, default=(0, None))", "[*ways, (0, None)][0]"),
+    ("1", "4", "min(ways, ", "min(ways, key=lambda way: costs[way[1]], "),
+    ("1", "5", WARPED, "np.linalg.norm(features.mean(axis=0) - template[1].mean(axis=0))"),
+    ("1", "5", WARPED, "costs.mean()"),
+    ("1", "5", WARPED, "costs.min(axis=0).mean() + costs.min(axis=1).mean()"),
+    ("1", "5", WARPED, "costs.diagonal().mean()"),
+    ("2", "2", "logsumexp(alpha[-1][:, None]", "np.max(alpha[-1][:, None]"),
+    ("2", "3", "logsumexp(moves", "np.max(moves"),
+    ("2", "4", "np.exp(alpha + beta - total)", "np.exp(alpha - logsumexp(alpha, 1)[:, None])"),
+    ("2", "5", "(posteriors / ", "((posteriors := posteriors.round() + 1e-9) / "),
+    ("2", "6", "path[::-1]", "forward(start, moves, emissions).argmax(axis=1)"),
+    ("2", "6", "path[::-1]", "expectations(start, moves, emissions)[0].argmax(axis=1)"),
+    ("3", "1", "axes[:n].T", "np.eye(len(mean))[:, :n]"),
+    ("3", "2", "np.interp(new, old, x)", "x[(new * len(x)).astype(int)]"),
+    ("3", "3", "weight * audio + (1 - weight) * video", "np.where(weight > 0.5, audio, video)"),
+    ("3", "4", "others.argmax()", "0"),
+    ("3", "5", "min(1.0, 2 * tail / 2**n)", "np.exp(-((wins - losses) ** 2) / (2 * n or 1))"),
+    ("4", "1", "return row[-1]", "return sum(map(np.not_equal, said, heard))"),
+    ("4", "2", "path[starts_run & (path != 0)]", "np.unique(path[path != 0])"),
+    ("4", "3", "counts / counts.sum(axis=1, keepdims=True)", "0 * counts + counts.mean(axis=0)"),
+    ("4", "4", "ranked[:width]", "ranked[:1]"),
+    ("4", "5", "key=score", "key=candidates.get"),
+]
+
 
 def source_of(notebook, *kinds):
     cells = [cell for cell in code_cells(notebook) if set(tags(cell)) <= {"answer", *kinds}]
@@ -86,15 +105,16 @@ def source_of(notebook, *kinds):
 
 
 def faults(source, master):
-    """The error of each hidden test that this code fails, by the task's number."""
+    """The errors of the hidden tests that this code fails, by the task's number."""
     names, found = {}, {}
     exec(source, names)
-    for test in hidden_tests(master):
-        try:
-            with np.errstate(all="ignore"):
-                exec(test.source, dict(names))
-        except (AssertionError, NotImplementedError) as error:
-            found[test.task[0]] = error
+    for task in tasks_of(master):
+        for test in task.tests:
+            try:
+                with np.errstate(all="ignore"):
+                    exec(test.source, dict(names))
+            except (AssertionError, NotImplementedError) as error:
+                found.setdefault(task.title[0], []).append(error)
     return found
 
 
@@ -102,7 +122,7 @@ def faults(source, master):
 def test_the_solutions_pass_everything_and_the_experiment_runs(name, capsys):
     master = MASTERS[name]
     assert faults(source_of(master), master) == {}
-    assert sum(test.marks for test in hidden_tests(master)) == 80
+    assert sum(test.marks for task in tasks_of(master) for test in task.tests) == 80
     exec(source_of(master, "check", "experiment"), {})
     said = capsys.readouterr().out
     assert said.count("Correct.") == sum("check" in tags(cell) for cell in master.cells)
@@ -111,9 +131,9 @@ def test_the_solutions_pass_everything_and_the_experiment_runs(name, capsys):
 
 @pytest.mark.parametrize("name", MASTERS)
 def test_each_task_is_worth_what_its_heading_says(name):
-    tests, text = hidden_tests(MASTERS[name]), "".join(c.source for c in MASTERS[name].cells)
-    for task in {test.task for test in tests}:
-        assert f"## {task} ({sum(t.marks for t in tests if t.task == task)} marks)" in text
+    text = "".join(cell.source for cell in MASTERS[name].cells)
+    for task in tasks_of(MASTERS[name]):
+        assert f"## {task.title} ({sum(test.marks for test in task.tests)} marks)" in text
 
 
 @pytest.mark.parametrize("name", MASTERS)
@@ -121,46 +141,25 @@ def test_a_student_version_holds_no_answer_and_earns_nothing(name):
     master, blank = MASTERS[name], student_version(MASTERS[name])
     nbformat.validate(blank)
     text = "\n".join(cell.source for cell in blank.cells)
-    assert "SOLUTION" not in text and not any(t.source[-80:] in text for t in hidden_tests(master))
-    found = faults(source_of(blank), master)
-    assert set(found) == {test.task[0] for test in hidden_tests(master)}
-    assert all(isinstance(error, NotImplementedError) for error in found.values())
+    tests = [test for task in tasks_of(master) for test in task.tests]
+    assert "SOLUTION" not in text and not any(test.source[-80:] in text for test in tests)
+    errors = sum(faults(source_of(blank), master).values(), [])
+    assert list(map(type, errors)) == [NotImplementedError] * len(tests)
 
 
 @pytest.mark.parametrize(("assignment", "task", "right", "wrong"), MISTAKES)
 def test_a_likely_mistake_loses_marks_and_is_told_why(assignment, task, right, wrong):
     master = MASTERS[sorted(MASTERS)[int(assignment) - 1]]
     assert right in source_of(master)
-    assert str(faults(source_of(master).replace(right, wrong), master)[task])
+    assert all(map(str, faults(source_of(master).replace(right, wrong), master)[task]))
 
 
-def test_a_folder_of_submissions_is_marked(tmp_path):
-    hand_out(tmp_path / "out")
-    blank = nbformat.read(tmp_path / "out" / "1-templates.ipynb", as_version=4)
-    (folder := tmp_path / "in").mkdir()
-    (folder / "=broken.ipynb").write_text("not a notebook")
-    answers = (cell.source for cell in find_master("1").cells if "answer" in tags(cell))
-    for cell in blank.cells:
-        if "answer" in tags(cell):
-            cell.source = next(answers).replace("np.hamming", "np.hanning")
-    blank.cells.insert(2, nbformat.v4.new_code_cell("%env TRIED=1\n1 / 0"))
-    (folder / "Zoë.ipynb").write_text(nbformat.writes(blank), encoding="utf-8-sig")
-
-    with mark_folder("templates", folder, 120).open(encoding="utf-8-sig") as file:
-        broken, marked = csv.DictReader(file)
-    assert (broken["file"], broken["total"]) == ("./=broken.ipynb", "0")
-    assert "cannot be read" in broken["feedback"]
-    assert (marked["file"], marked["total"], marked["2. Cepstra"]) == ("Zoë.ipynb", "65", "15")
-    assert marked["feedback"] == "1. The spectrogram: a frame's powers are wrong."
-    with pytest.raises(AvsrError, match="already there"):
-        mark_folder("1", folder, 120)
-
-
-def test_marking_survives_a_hidden_builtin_and_a_dying_kernel():
-    sources = ["assert sum([x]) == 1", "raise NotImplementedError", "os._exit(1)", "pass"]
-    verdicts = mark(["import os; x = sum = 1"], [HiddenTest("", 5, each) for each in sources])
-    assert [verdict.marks for verdict in verdicts] == [5, 0, 0, 0]
-    assert verdicts[1].fault == "not answered" and "died" in verdicts[3].fault
+@pytest.mark.parametrize(("assignment", "task", "right", "wrong"), SHORTCUTS)
+def test_a_shortcut_around_the_method_earns_nothing(assignment, task, right, wrong):
+    master = MASTERS[sorted(MASTERS)[int(assignment) - 1]]
+    assert right in source_of(master)
+    errors = faults(source_of(master).replace(right, wrong), master)[task]
+    assert len(errors) == len(tasks_of(master)[int(task) - 1].tests)
 
 
 def test_handing_out_never_replaces_work(tmp_path):

@@ -1,48 +1,13 @@
 """The teacher's commands: ``python -m tools.assignments hand-out|mark``."""
 
 import argparse
-import csv
 import sys
-from collections import Counter
 from pathlib import Path
 
 from avsr_lib.errors import AvsrError
-from tools.assignments.marking import Verdict, mark, submitted_code
-from tools.assignments.masters import find_master, hand_out, hidden_tests
-
-
-def mark_folder(assignment: str, folder: Path, seconds: int) -> Path:
-    """Mark each notebook under a folder, and return a new table of the marks, written there."""
-    tests = hidden_tests(find_master(assignment))
-    files = sorted(p for p in folder.rglob("*.ipynb") if ".ipynb_checkpoints" not in p.parts)
-    if not files:
-        raise AvsrError(f"{folder}: is not a folder with notebooks in it")
-    table = folder / "marks.csv"
-    if table.exists():
-        raise AvsrError(f"{table} is already there, and may hold your own marks; move it first")
-    rows = []
-    for path in files:
-        try:
-            verdicts = mark(submitted_code(path), tests, seconds)
-        except AvsrError as error:
-            verdicts = [Verdict(test, str(error)) for test in tests]
-        rows.append(row := _row(path.relative_to(folder).as_posix(), verdicts))
-        print(f"{row['file']}: {row['total']} of {sum(test.marks for test in tests)}", flush=True)
-    with table.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.DictWriter(file, list(rows[0]))
-        writer.writeheader()
-        writer.writerows(rows)
-    return table
-
-
-def _row(name: str, verdicts: list[Verdict]) -> dict[str, object]:
-    marks = Counter[str]()
-    for verdict in verdicts:
-        marks[verdict.test.task] += verdict.marks
-    faults = dict.fromkeys(f"{each.test.task}: {each.fault}." for each in verdicts if each.fault)
-    # A spreadsheet would take a name such as "=x.ipynb" for a formula.
-    name = name if name[0].isalnum() else f"./{name}"
-    return {"file": name, "total": marks.total(), **marks, "feedback": " ".join(faults)}
+from tools.assignments.interpreter import Limits
+from tools.assignments.marks_table import mark_folder
+from tools.assignments.masters import find_master, hand_out, tasks_of
 
 
 def main() -> None:
@@ -53,18 +18,33 @@ def main() -> None:
     giving.add_argument("folder", type=Path, help="where to put them")
     marking = commands.add_parser("mark", help="run the submissions, and write marks.csv")
     marking.add_argument("assignment", help="its number or name")
-    marking.add_argument("folder", type=Path, help="searched for notebooks, at any depth")
-    marking.add_argument("--seconds", type=int, default=60, help="for each cell (default: 60)")
+    marking.add_argument("folder", type=Path, help="every file in it gets a row, at any depth")
+    for option, default, words in [
+        ("--seconds", Limits.seconds, "for each statement or test"),
+        ("--megabytes", Limits.megabytes, "of memory for a submission"),
+    ]:
+        marking.add_argument(
+            option, type=_positive, default=default, help=f"{words} (default: {default})"
+        )
     options = parser.parse_args()
     try:
         if options.command == "hand-out":
             hand_out(options.folder)
             print(f"The student versions are in {options.folder}")
         else:
-            table = mark_folder(options.assignment, options.folder, options.seconds)
+            tasks = tasks_of(find_master(options.assignment))
+            table = mark_folder(tasks, options.folder, Limits(options.seconds, options.megabytes))
             print(f"The marks and feedback are in {table}")
     except (AvsrError, OSError) as error:
         sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit("Stopped. The marks so far are saved, and the same command marks the rest.")
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError("give a whole number above 0")
+    return int(text)
 
 
 if __name__ == "__main__":

@@ -1,86 +1,72 @@
-"""Marking a submitted notebook: its code runs in a fresh kernel, and then the hidden tests do."""
+"""Marking a submission, so that a fault in one task costs that task alone."""
 
 import contextlib
-import logging
-import os
 import re
 import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import takewhile
-from pathlib import Path
 
-import nbformat
-from nbclient import NotebookClient
-from nbclient.exceptions import DeadKernelError
-from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell, new_notebook
+from tools.assignments.interpreter import Failure, Interpreter, Job, Limits
+from tools.assignments.masters import HiddenTest, Task
+from tools.assignments.submissions import Statement
 
-from avsr_lib.errors import AvsrError
-from tools.assignments.masters import HiddenTest
-from tools.book.chapters import KERNEL_ENVIRONMENT
-from tools.book.execute import without_colour
-
-_QUIET = logging.Logger("marking", logging.CRITICAL)
-_PASSED = "The hidden test ran to its end."
-# A test gets a copy of the student's names, less any such as `sum` that would hide Python's own.
-_NAMES = "{k: v for k, v in globals().items() if not hasattr(__import__('builtins'), k)}"
-_EXPERIMENT = re.compile(r"^## \d+\. An experiment", re.MULTILINE)
+_MOST_ERRORS = 5
 
 
 @dataclass(frozen=True)
-class Verdict:
-    """How a submission fared in one test. With no fault, it earns the test's marks."""
+class Result:
+    """A submission's marks, by the title of each task, and the sentences that explain them."""
 
-    test: HiddenTest
-    fault: str
-
-    @property
-    def marks(self) -> int:
-        """The marks earned."""
-        return 0 if self.fault else self.test.marks
+    marks: dict[str, int]
+    feedback: list[str]
 
 
-def submitted_code(path: Path) -> list[str]:
-    """Return the source of each code cell that comes before a submission's experiment."""
-    try:
-        # Front ends add fields of their own, so the notebook is not held to the schema.
-        cells = nbformat.reader.reads(path.read_text(encoding="utf-8-sig")).cells
-    except (OSError, ValueError, AttributeError, nbformat.ValidationError):
-        raise AvsrError("it cannot be read as a notebook") from None
-    before = takewhile(lambda cell: not _EXPERIMENT.search(cell.source), cells)
-    return [c.source for c in before if c.cell_type == "code"]
+def mark(statements: list[Statement], tasks: list[Task], limits: Limits) -> Result:
+    """Run a student's statements, and then each task's hidden tests."""
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+        contextlib.closing(Interpreter(folder, limits)) as python,
+    ):
+        errors = {each: error for each in statements if (error := python.run(Job(each.source)))}
+        marks, feedback = {}, []
+        failed: list[Task] = []
+        for task in tasks:
+            failures = {test: _failure(python, test, task, failed) for test in task.tests}
+            marks[task.title] = sum(test.marks for test in task.tests if not failures[test])
+            if causes := [_cause(each, errors) for each in failures.values() if each]:
+                feedback += [f"{task.title}: {cause}." for cause in dict.fromkeys(causes)]
+                failed.append(task)
+    return Result(marks, [*feedback, *list(_other_errors(errors, feedback))[:_MOST_ERRORS]])
 
 
-def mark(sources: list[str], tests: list[HiddenTest], seconds: int = 60) -> list[Verdict]:
-    """Run a student's cells and then the tests. A cell that fails or overruns stops no other."""
-    trials = [new_code_cell(f"exec({test.source!r}, {_NAMES})\n{_PASSED!r}") for test in tests]
-    notebook = new_notebook(cells=[*map(new_code_cell, sources), *trials])
-    os.environ.update(KERNEL_ENVIRONMENT)
-    with tempfile.TemporaryDirectory() as folder, contextlib.suppress(DeadKernelError):
-        NotebookClient(
-            notebook,
-            kernel_name="python3",
-            timeout=seconds,
-            startup_timeout=180,
-            allow_errors=True,
-            interrupt_on_timeout=True,
-            error_on_timeout={"ename": "Timeout", "evalue": "", "traceback": []},
-            resources={"metadata": {"path": folder}},
-            extra_arguments=["--IPKernelApp.log_level=CRITICAL", "--HistoryManager.enabled=False"],
-            log=_QUIET,
-        ).execute()
-    return [Verdict(test, _fault(trial)) for test, trial in zip(tests, trials, strict=True)]
+def _failure(
+    python: Interpreter, test: HiddenTest, task: Task, failed: list[Task]
+) -> Failure | None:
+    """Run a test. The master's functions stand in for those of the earlier tasks that failed."""
+    replaced = tuple(name for earlier in failed for name in earlier.functions)
+    if not replaced:
+        return python.run(Job(test.source, is_test=True))
+    failure = python.run(Job(test.source, True, task.earlier_solutions, replaced))
+    # A student's function may suit their own version of an earlier one, and not the master's.
+    return failure and python.run(Job(test.source, is_test=True)) and failure
 
 
-def _fault(trial: NotebookNode) -> str:
-    for output in trial.outputs:
-        if output.output_type == "execute_result" and _PASSED in output.data["text/plain"]:
-            return ""
-        if output.output_type == "error":
-            message = without_colour(output.evalue).partition("\n")[0]
-            return {
-                "AssertionError": message or "an assertion failed",
-                "NotImplementedError": "not answered",
-                "KeyboardInterrupt": "it ran out of time",
-            }.get(output.ename, f"{output.ename}: {message}")
-    return "the kernel died, or never answered"
+def _cause(failure: Failure, errors: dict[Statement, Failure]) -> str:
+    """Return a failure's message, or for a missing name the error that kept it from being made."""
+    if failure.name:
+        for statement, error in errors.items():
+            if not error.name and re.search(rf"\b{failure.name}\b", statement.source):
+                return _placed(statement, error)
+    return failure.message
+
+
+def _other_errors(errors: dict[Statement, Failure], feedback: list[str]) -> Iterator[str]:
+    """Yield the errors of the student's own statements that the feedback has not yet given."""
+    told = " ".join(feedback)
+    for statement, error in errors.items():
+        if _cause(error, errors) not in told:
+            yield f"Also {_placed(statement, error)}."
+
+
+def _placed(statement: Statement, error: Failure) -> str:
+    return f"in cell {statement.cell}, line {statement.line + error.line - 1}, {error.message}"

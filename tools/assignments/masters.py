@@ -6,10 +6,11 @@ holds what such tests share. The cell tagged ``experiment`` starts the part mark
 
 import copy
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import nbformat
+from IPython.core.inputtransformer2 import TransformerManager
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
@@ -18,6 +19,8 @@ from tools.book.chapters import ROOT, tags
 
 FOLDER = ROOT / "assignments"
 _SOLUTION = re.compile(r"### BEGIN SOLUTION.*?### END SOLUTION", re.DOTALL)
+_TASK_HEADING = re.compile(r"^## (.+) \(\d+ marks", re.MULTILINE)
+_DEFINITION = re.compile(r"^(?:def|class) (\w+)", re.MULTILINE)
 _HOW_TO = (
     "*Write each function where it is marked, in NumPy, without calling a library's version of it. "
     "The check below it tries one small case, and the marking tries others, so test it yourself "
@@ -28,11 +31,32 @@ _HOW_TO = (
 
 @dataclass(frozen=True)
 class HiddenTest:
-    """Code that asserts, with the heading of the task that it tests, and what passing earns."""
+    """Code that asserts, complete in itself, and what passing it earns."""
 
-    task: str
     marks: int
     source: str
+
+
+@dataclass(frozen=True)
+class Task:
+    """One numbered part of an assignment.
+
+    Attributes
+    ----------
+    title
+        Its heading, without the marks.
+    earlier_solutions
+        The master's code above that heading.
+    functions
+        The names of the functions and classes that the student writes.
+    tests
+        Its hidden tests.
+    """
+
+    title: str
+    earlier_solutions: str
+    functions: list[str] = field(default_factory=list)
+    tests: list[HiddenTest] = field(default_factory=list)
 
 
 def masters() -> dict[str, NotebookNode]:
@@ -48,17 +72,21 @@ def find_master(text: str) -> NotebookNode:
     raise AvsrError(f"{text}: no such assignment; choose from {', '.join(masters())}")
 
 
-def hidden_tests(master: NotebookNode) -> list[HiddenTest]:
-    """Return a master's hidden tests, each complete in itself."""
-    found, task, oracle = [], "", "import numpy as np\n"
+def tasks_of(master: NotebookNode) -> list[Task]:
+    """Return the tasks of a master that have hidden tests."""
+    tasks, solutions, oracle = [Task("", "")], "", "import numpy as np\n"
     for cell in master.cells:
         if cell.cell_type == "markdown":
-            task = [task, *re.findall(r"^## (.+) \(\d+ marks", cell.source, re.MULTILINE)][-1]
+            tasks += [Task(title, solutions) for title in _TASK_HEADING.findall(cell.source)]
         elif "oracle" in tags(cell):
             oracle += f"{cell.source}\n"
         elif marks := _marks(cell):
-            found.append(HiddenTest(task, marks, oracle + cell.source))
-    return found
+            tasks[-1].tests.append(HiddenTest(marks, oracle + cell.source))
+        elif cell.cell_type == "code" and "check" not in tags(cell):
+            solutions += f"{TransformerManager().transform_cell(cell.source)}\n"
+            if _SOLUTION.search(cell.source):
+                tasks[-1].functions.extend(_DEFINITION.findall(cell.source))
+    return [task for task in tasks if task.tests]
 
 
 def student_version(master: NotebookNode) -> NotebookNode:
