@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
+from avsr_lib.corpora.text import tidy
 from avsr_lib.errors import AvsrError
 from avsr_lib.paths import write_text
-from avsr_lib.recognition.formats import FORMATS, as_record, ctm_name, format_of
+from avsr_lib.recognition.formats import FORMATS, as_record, check_target, ctm_name, format_of
 
 if TYPE_CHECKING:
     from avsr_lib.recognition.transcript import Transcript
@@ -119,12 +120,18 @@ class Output:
                 f"one {self.format} file cannot hold {len(names)} recordings; "
                 "give --output FOLDER, which gets a file for each"
             )
-        if self.format == "ctm" and len(set(map(ctm_name, names.values()))) < len(names):
-            raise AvsrError("CTM writes a space as _, which would give two files the same name")
-        read = {item.resolve() for item in (*sources, *map(Path, names))}
+        #: The files, in the order in which their results are to be added.
+        self.files = list(names)
+        if self.format == "ctm":
+            _require_distinct({file: ctm_name(name) for file, name in names.items()}, "CTM name")
+            # sclite reads the recordings in step with its reference, which is in ASCII order.
+            self.files.sort(key=lambda file: ctm_name(names[file]))
+        _require_distinct({file: str(path) for file, path in self.targets.items()}, "output")
+        read = {item.resolve() for item in (*sources, *(Path(file).expanduser() for file in names))}
         for written in [self.file] if self.file else self.targets.values():
             if written.resolve() in read:
                 raise AvsrError(f"{written}: this command reads it; choose another --output")
+            check_target(written)
             if written.exists() and not overwrite:
                 raise AvsrError(f"{written}: exists; choose another --output, or add --overwrite")
         self.results: list[Result] = []
@@ -176,6 +183,14 @@ class Output:
             for file, transcript, *_ in results
             if transcript is not None
         )
+
+
+def _require_distinct(names: dict[str, str], noun: str) -> None:
+    """Refuse two files with one name. Case tells none apart for sclite, Windows or macOS."""
+    owners: dict[str, str] = {}
+    for file, name in names.items():
+        if (other := owners.setdefault(tidy(name).casefold(), file)) != file:
+            raise AvsrError(f"{other} and {file} would have the same {noun}, {name}; rename one")
 
 
 def _chosen_format(format: str | None, as_json: bool, file: Path | None) -> str:

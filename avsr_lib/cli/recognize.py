@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -44,7 +45,7 @@ def recognize(
 
     A file that cannot be used is named, the rest are still recognised, and the status is 1.
     """
-    found = [file for item in files for file in _files_of(item)]
+    found = _each_once(file for item in files for file in _files_of(item))
     sources = [model, lexicon.expanduser()] if lexicon else [model]
     out = Output(_names(found, files), format, as_json, output, overwrite, words, sources)
 
@@ -57,7 +58,7 @@ def recognize(
     transcribe = partial(recognizer.recognize, cropped=cropped, accept_all=accept_all)
     with options.workers(jobs, None):
         for result in parallel_map(
-            partial(Result.of, transcribe), found, description="Recognising"
+            partial(Result.of, transcribe), out.files, description="Recognising"
         ):
             out.add(result)
     out.finish()
@@ -66,6 +67,14 @@ def recognize(
 def _files_of(item: str) -> list[str]:
     is_folder = os.path.isdir(os.path.expanduser(item))
     return list(map(str, media_files(item))) if is_folder else [item]
+
+
+def _each_once(files: Iterable[str]) -> list[str]:
+    """Drop a file that is given again, perhaps by another path or as part of a folder."""
+    first: dict[str, str] = {}
+    for file in files:
+        first.setdefault(os.path.abspath(os.path.expanduser(file)), file)
+    return list(first.values())
 
 
 def _names(files: list[str], given: list[str]) -> dict[str, str]:

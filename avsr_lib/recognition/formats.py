@@ -13,6 +13,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from avsr_lib.corpora.files import MEDIA_SUFFIXES
 from avsr_lib.errors import AvsrError
 from avsr_lib.paths import write_text
 
@@ -63,9 +64,22 @@ def formatted(transcript: "TimedWords", format: str, name: str | None = None) ->
 def save(transcript: "TimedWords", path: Path, format: str | None, overwrite: bool) -> None:
     """Do the work of `Transcript.save`."""
     text = formatted(transcript, format or format_of(path))
+    check_target(path)
     if path.exists() and not overwrite:
         raise AvsrError(f"{path}: exists; choose another name, or pass overwrite=True")
     write_text(path, text)
+
+
+def check_target(path: Path) -> None:
+    """Refuse to write a transcript where it would replace a recording, a model or the like."""
+    suffix = path.suffix.lower()
+    if suffix in MEDIA_SUFFIXES:
+        raise AvsrError(f"{path}: is the name of a recording; give the transcript another")
+    # Praat saves TextGrids as UTF-16, so a file with a format's own suffix is not looked into.
+    if path.is_file() and suffix not in map(str.lower, FORMATS.values()):
+        with path.open("rb") as file:
+            if b"\0" in file.read(4096):
+                raise AvsrError(f"{path}: is not a text file, so no transcript replaces it")
 
 
 def as_record(transcript: "TimedWords") -> dict[str, Any]:
@@ -82,8 +96,8 @@ def as_record(transcript: "TimedWords") -> dict[str, Any]:
 
 
 def ctm_name(name: str) -> str:
-    """Return a name as CTM can hold it: spaces divide its fields, and ``;;`` starts a comment."""
-    return re.sub(r"\s|^;", "_", name)
+    """Return a name as CTM can hold it: with no space, no path, and no comment's ``;;``."""
+    return re.sub(r"[\s/\\]|^;", "_", name)
 
 
 def _ctm(transcript: "TimedWords", name: str) -> str:
