@@ -9,8 +9,8 @@ import typer
 from avsr_lib.cli import options
 from avsr_lib.cli.lexicon import LexiconOption, WordOption, given_words
 from avsr_lib.cli.output import FormatOption, Output, OutputOption, OverwriteOption, Result
-from avsr_lib.corpora.text import words_of
-from avsr_lib.errors import AvsrError
+from avsr_lib.corpora.files import read_text
+from avsr_lib.corpora.text import known_words
 
 
 def align(
@@ -40,7 +40,7 @@ def align(
     said, sources = " ".join(text), [model]
     if said.lower().endswith((".txt", ".lab")):
         sources.append(Path(said).expanduser())
-        said = _read(sources[-1])
+        said = read_text(sources[-1])
     sources += [lexicon.expanduser()] if lexicon else []
     out = Output({file: Path(file).stem}, format, as_json, output, overwrite, True, sources)
 
@@ -48,16 +48,8 @@ def align(
 
     recognizer = Recognizer.load(model)
     if own := given_words(lexicon, word):
-        recognizer = recognizer.with_words({w: own[w] for w in words_of(said) if w in own})
+        needed = known_words(said, own.__contains__)
+        recognizer = recognizer.with_words({w: own[w] for w in needed if w in own})
     aligned = partial(recognizer.align, text=said, cropped=cropped)
     out.add(Result.of(partial(aligned, accept_all=accept_all), file))
     out.finish()
-
-
-def _read(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise AvsrError(f"{path}: a transcript must be saved as UTF-8 text") from error
-    except OSError as error:
-        raise AvsrError(f"{path}: cannot be read ({error.strerror})") from error

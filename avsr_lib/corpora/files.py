@@ -155,7 +155,7 @@ def stem_of(path: Path) -> Path:
     return path.parent / unicodedata.normalize("NFC", path.stem)
 
 
-def read_text(path: Path, advice: str = "save it as that") -> str:
+def read_text(path: Path, advice: str = "save it again in that encoding") -> str:
     """Return the text of a user's UTF-8 file, which is unpacked if its name ends in ``.gz``."""
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:

@@ -167,15 +167,13 @@ class Experiment:
         if not chosen:
             names = ", ".join(fold.name for fold in every)
             raise AvsrError(f"{corpus.name}: there is no fold {self.held_out}; they are {names}")
-        if not system.open_vocabulary:
-            require_examples(corpus)
         for fold in chosen:
             if not fold.train or not fold.test:
                 raise AvsrError(
                     f"{corpus.name}: fold {fold.name} has nothing to train or to test on"
                 )
-            if not system.open_vocabulary:
-                require_examples(corpus, fold.train, fold.name)
+        if not system.open_vocabulary:
+            require_examples(corpus, {fold.name: fold.train for fold in chosen})
         return chosen
 
 

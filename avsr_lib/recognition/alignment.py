@@ -9,8 +9,9 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from avsr_lib.corpora.text import words_of
+from avsr_lib.corpora.text import known_words
 from avsr_lib.errors import AvsrError, RecognitionWarning
+from avsr_lib.hmm.lexicon import pronunciations
 from avsr_lib.recognition.takes import read_take, utterances_of
 from avsr_lib.recognition.trained_parts import TrainedParts
 from avsr_lib.recognition.transcript import Transcript
@@ -25,7 +26,13 @@ def align_file(
     model: TrainedParts, path: Path, text: str, cropped: bool | None, accept_all: bool
 ) -> Transcript:
     """Do the work of `Recognizer.align`."""
-    if not (words := words_of(text)):
+
+    def is_known(word: str) -> bool:
+        return (
+            word in model.vocabulary or model.system.open_vocabulary and any(pronunciations(word))
+        )
+
+    if not (words := known_words(text, is_known)):
         raise AvsrError("the transcript has no words")
     if not model.system.open_vocabulary:
         _require_known(words, model.vocabulary)

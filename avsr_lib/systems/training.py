@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from avsr_lib.clip import Clip, View
 from avsr_lib.corpora.corpus import Corpus
+from avsr_lib.corpora.examples import check_grammar
 from avsr_lib.corpora.loading import load_clips
 from avsr_lib.corpora.recording import Recording
 from avsr_lib.endpointing import conditioned, word_span
@@ -42,6 +43,8 @@ def system_for(
     own = getattr(first_step(name), "streams", "av")
     streams = streams or (corpus.streams if own == "av" and not isinstance(name, System) else None)
     system = build_system(corpus.task, name, streams, **options)
+    if isinstance(grammar := options.get("hmm__grammar"), str):
+        check_grammar(corpus, grammar, open_vocabulary=system.open_vocabulary)
     if corpus.streams not in ("av", system.streams):
         lacking = "video" if corpus.streams == "audio" else "sound"
         raise MissingStreamError(f"{corpus.name}: has no {lacking}; use --streams {corpus.streams}")

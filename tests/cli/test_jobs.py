@@ -46,11 +46,47 @@ def folder(tmp_path, monkeypatch):
 
 def test_a_folder_gives_each_recording_its_own_name(words, folder, tmp_path):
     lines = avsr("recognize", words, folder, "--format=ctm").out.splitlines()
-    assert [line.split()[::4] for line in lines] == [["day_2/take_1", "six"], ["take_1", "one"]]
+    assert [line.split()[::4] for line in lines] == [["day_2_take_1", "six"], ["take_1", "one"]]
     resave(take("two"), tmp_path / folder / "take 1.mkv")
     assert avsr("recognize", words, folder, "--format=srt", "-o", "out").status == 0
     written = {p.relative_to("out").as_posix(): p.read_text().split()[-1] for p in _files("out")}
     assert written == {"day 2/take 1.srt": "six", "take 1.mkv.srt": "two", "take 1.mp4.srt": "one"}
+
+
+def test_ctm_is_in_the_order_that_sclite_needs_with_each_file_once(words, tmp_path):
+    for name in ("take2", "take10", "Z"):
+        shutil.copy(take("one"), tmp_path / f"{name}.mp4")
+    lines = avsr(
+        "recognize", words, tmp_path, f"{tmp_path}/./Z.mp4", "--format=ctm"
+    ).out.splitlines()
+    assert [line.split()[0] for line in lines] == ["Z", "take10", "take2"]
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        (
+            "a.wav a.mp4 a.wav.mp4 --format=srt -o out",
+            "a.wav and a.wav.mp4 would have the same output",
+        ),
+        ("a.wav A.wav --format=vtt -o out", "the same output"),
+        ("a/b.wav a_b.wav --format=ctm", "the same CTM name"),
+        ("a.wav --format=srt -o keep.WAV", "is the name of a recording"),
+        ("a.wav --format=srt -o other.avsr", "is not a text file"),
+    ],
+)
+def test_no_recording_and_no_result_is_lost_to_an_output(words, folder, command, cause):
+    shutil.copy(words, "other.avsr")
+    status, _, err = avsr("recognize", words, *command.split(), "--overwrite")
+    assert status == 1 and cause in err
+
+
+def test_a_transcript_is_aligned_however_it_is_punctuated(sentences, alto):
+    item = alto.split("test")[0]
+    first, second, third, *rest = item.words
+    digit = "zero one two three four five six seven eight nine".split().index(third)  # noqa: SIM905
+    text = f"‘{first},{second}’ — {digit} - “{'-'.join(rest)}”"
+    assert avsr("align", sentences, item.path, text, "--json").rows[0]["text"] == item.text
 
 
 def _files(folder):

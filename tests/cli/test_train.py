@@ -91,7 +91,8 @@ def test_sentences_of_several_lengths_are_decoded_in_a_loop(tmp_path, sentences)
 def test_a_given_grammar_binds_the_answer(tmp_path, folder, sentences):
     corpus = manifest(tmp_path / "m.csv", sentences[:14])
     options = ("--streams=audio", "--system=hmm", "--grammar=one|two six")
-    model = trained(corpus, tmp_path / "m.avsr", *options)
+    with pytest.warns(UserWarning, match="have 2 words, but the transcripts have 4"):
+        model = trained(corpus, tmp_path / "m.avsr", *options)
     assert heard(model, sentences[15].path)[0] in ("one six", "two six")
     assert "for sentences" in avsr("train", folder, "-o", model, "--grammar=loop").err
 

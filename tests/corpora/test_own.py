@@ -8,7 +8,7 @@ import pytest
 from avsr_lib.corpora.layouts.rows import FileFinder
 from avsr_lib.corpora.loading import load_clips
 from avsr_lib.corpora.registry import load_corpus
-from avsr_lib.corpora.text import words_of
+from avsr_lib.corpora.text import known_words, words_of
 from avsr_lib.errors import AvsrError
 from tests.media_files import event_times, plain_images, tone, write_event, write_media
 
@@ -189,11 +189,28 @@ def test_files_that_differ_only_in_extension_keep_names_apart(load, tmp_path):
         ("はい。", ("はい",)),
         ("น้ำ", ("น้ำ",)),
         ("हाँ नहीं।", ("हाँ", "नहीं")),
+        ("bin,blue—at - ‘f’ 'two'...now;1,000", ("bin", "blue", "at", "f", "two", "now", "1,000")),
+        ("-", ("-",)),
         ("c# -1 1.5 thank_you", ("c#", "-1", "1.5", "thank_you")),
     ],
 )
 def test_words_of_any_language_keep_their_spelling(text, words):
     assert words_of(text) == words
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("bin/blue [f] 3. *don't*", "bin blue f three don't"),
+        ("bin–blue_F3 — 0", "bin blue f three oh"),
+        ("seven 7 lights-on 'lights-on", "7 7 lights-on lights-on"),
+        ("3.3 33 हाँ", "3.3 33 हाँ"),
+        ("-", ""),
+    ],
+)
+def test_a_transcript_is_respelt_only_to_give_known_words(text, words):
+    known = {"bin", "blue", "f", "three", "oh", "7", "lights-on", "don't"}
+    assert " ".join(known_words(text, known.__contains__)) == words
 
 
 def test_an_untidy_folder_reads_as_the_clean_one(tmp_path):

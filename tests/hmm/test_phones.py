@@ -123,6 +123,9 @@ def test_the_phone_set_is_cmudicts():
     "text",
     [
         "zed Z EH D\nzed Z IY\nten\n",
+        "zed,Z EH D,Z IY\nten,,\n",
+        "zed\tZ EH D\tZ IY\nten\n",
+        "zed,Z,EH,D\nzed Z\tIY\nten\n",
         ";;; a comment\r\nZED  Z EH1 D # British\r\nZED(2)\tZ IY1\r\n\r\nTen",
         '\ufeff"zed","z eh d"\nzed;Z IY\n,\nten,\n',
     ],
@@ -137,6 +140,10 @@ def test_a_lexicon_reads_the_same_however_it_was_saved(tmp_path, text):
     [
         (b"ten\nzed ZEHD", "line 2: 'ZEHD' is no phone"),
         ("zed Z EH D".encode("utf-16"), "UTF-8"),
+        (b"plan b", "line 1: 'plan b' looks like a phrase"),
+        (b"SAY AH", "looks like a phrase"),
+        (b"plan b,P L AE N B IY", "looks like a phrase"),
+        (b"plan b P L AE N B IY", "looks like a phrase"),
         (b"# nothing\n", "has no words"),
     ],
 )
@@ -144,3 +151,9 @@ def test_a_faulty_lexicon_is_refused_with_the_cause(tmp_path, content, message):
     (tmp_path / "words").write_bytes(content)
     with pytest.raises(AvsrError, match=message):
         read_lexicon(tmp_path / "words")
+
+
+def test_a_word_may_be_one_phone_or_have_no_vowel(tmp_path):
+    (tmp_path / "words").write_text("a,AH,EY\nowe OW1\nhmm HH M\nbzz=B Z")
+    expected = {"a": ("AH", "EY"), "owe": ("OW",), "hmm": ("HH M",), "bzz": ("B Z",)}
+    assert read_lexicon(tmp_path / "words") == expected
