@@ -73,6 +73,10 @@ class Client:
     def state(self):
         return self.request("state").json
 
+    def warnings(self):
+        """Return each take's warning, or None."""
+        return [take["warning"] for word in self.state()["words"] for take in word["takes"]]
+
     def settled(self):
         """Return the state once no model is being trained or loaded."""
         return until(lambda: not ((s := self.state())["progress"] or s["loading"]) and s)
@@ -87,11 +91,11 @@ class Client:
             HTTPRequest(address, headers={"Origin": self.origin} | headers)
         )
 
-    def perform(self, frames, samples, *, rate=16_000, shows_prompts=True, **mode):
+    def perform(self, frames, samples, *, rate=16_000, shows_prompts=True, lags=None, **mode):
         """Send a performance, and return the studio's messages by their type."""
-        return asyncio.run(self._perform(frames, samples, rate, shows_prompts, mode))
+        return asyncio.run(self._perform(frames, samples, rate, shows_prompts, lags, mode))
 
-    async def _perform(self, frames, samples, rate, shows_prompts, mode):
+    async def _perform(self, frames, samples, rate, shows_prompts, lags, mode):
         socket, heard = await self.socket(), defaultdict(list)
 
         async def read_until(kind):
@@ -108,7 +112,7 @@ class Client:
         socket.write_message({"type": "mode", **mode})
         size = rate // 25
         for index in range(len(samples) // size if frames is None else len(frames)):
-            tick = {"type": "tick"}
+            tick = {"type": "tick", "lag": 0 if lags is None else lags[index]}
             if samples is not None:
                 sound = np.clip(samples[index * size : (index + 1) * size], -1, 1) * 32767
                 tick["sound"] = base64.b64encode(sound.astype("<i2").tobytes()).decode()

@@ -14,6 +14,7 @@ from avsr_lib.clip import VIDEO_RATE, Clip
 from avsr_lib.endpointing.speech import Cue, activity, joined
 from avsr_lib.errors import AvsrError
 from avsr_lib.studio.face import LiveFace
+from avsr_lib.studio.integrity import PictureStatus, is_scrambled, picture_fault, sound_fault
 from avsr_lib.studio.stretch import Stretch
 from avsr_lib.visual.tracking import MOUTH_SHAPE
 
@@ -23,6 +24,7 @@ LONGEST_WORD = 3.0  #: Seconds.
 
 _KEPT = 5 * VIDEO_RATE  # ticks
 _LEAD = 15  # ticks kept before a word: the lips start first
+_LIP_MARGIN = 2  # ticks on each side of a word whose pictures must have arrived
 _SAMPLES = Clip.rate // VIDEO_RATE  # in a tick
 _LARGEST_PICTURE = 1280  # pixels
 _STANDS_OUT, _CLEAR = 12.0, 25.0  # decibels above the room; between them, it may be a breath
@@ -35,8 +37,9 @@ _CLIPPED = 0.98
 class _Tick(NamedTuple):
     samples: Array
     level: float
+    lag: float
     picture: bytes | None
-    is_fresh: bool
+    status: PictureStatus
     mouth: Array
     has_face: bool
 
@@ -58,30 +61,52 @@ class LiveFeed:
         self._face = LiveFace()
         self._resampler = av.AudioResampler("flt", "mono", Clip.rate)
         self._spare = np.zeros(64, np.float32)  # the resampler runs a few samples behind
-        # Ticks: before which no word may start, no sound needs a second look, the last word
-        # ended, and the face that is now followed was found.
-        self._used = self._settled = self._last_end = self._face_since = 0
-        self._is_speaking = False
-        self._last_word: str | None = None
+        self._earliest_start = 0  # the tick before which no word may start
+        self._examined_until = 0  # the tick before which the sound needs no second look
+        self._last_end = 0  # the tick at which the last word ended
+        self._face_since = 0  # the tick at which the face that is now followed was found
+        self._has_camera = self._is_speaking = False
+        self._level_warning: str | None = None
 
-    def add(self, sound: bytes, picture: bytes | None) -> None:
-        """Add a tick: 16-bit samples, and a JPEG picture. With none, the last picture stands."""
+    def add(
+        self, sound: bytes, picture: bytes | None, lag: float = 0.0, *, follow_face: bool = True
+    ) -> None:
+        """Add a tick.
+
+        Parameters
+        ----------
+        sound
+            16-bit samples.
+        picture
+            A JPEG file. With none, or a scrambled one, the last picture stands.
+        lag
+            The seconds by which the page's sound is behind its clock, from any origin.
+        follow_face
+            False keeps the picture but does not look for the mouth in it, which saves time.
+        """
         last = self._ticks[-1] if self._ticks else None
         mouth = last.mouth if last else np.zeros(MOUTH_SHAPE, np.uint8)
+        shown = last.picture if last else None
+        status: PictureStatus = "skipped"
         if picture:
-            self._face.look(_grey(picture))
-            mouth = mouth if self._face.mouth is None else self._face.mouth
-        has_face = self._face.mouth is not None
-        if not has_face or picture and self._face.is_new:
+            self._has_camera, grey = True, _grey(picture)
+            if is_scrambled(grey):
+                status = "scrambled"
+            else:
+                status, shown = "repeated" if picture == shown else "new", picture
+                if follow_face:
+                    self._face.look(grey)
+                    mouth = mouth if self._face.mouth is None else self._face.mouth
+                    self._face_since = self.count if self._face.is_new else self._face_since
+        if not (has_face := self._face.mouth is not None):
             self._face_since = self.count
         samples = self._resampled(sound)
-        shown = picture or (last.picture if last else None)
-        self._ticks.append(_Tick(samples, _level(samples), shown, bool(picture), mouth, has_face))
+        self._ticks.append(_Tick(samples, _level(samples), lag, shown, status, mouth, has_face))
         self.count += 1
 
     def forget(self) -> None:
         """Let nothing that has been said so far count as a word."""
-        self._used = self.count
+        self._earliest_start = self.count
 
     def finished_word(self, cue: Cue) -> Stretch | None:
         """Return the stretch round a word if the pause after it has just run out."""
@@ -92,26 +117,34 @@ class LiveFeed:
             return None
         origin, pause = self.count - len(ticks), round(PAUSE[cue] * VIDEO_RATE)
         spans = self._seen(ticks) if cue == "lips" else self._heard(ticks, origin, pause)
-        spans = [span for span in spans if origin + span[0] >= self._used]
+        spans = [span for span in spans if origin + span[0] >= self._earliest_start]
         if cue == "lips":
             self._is_speaking = bool(spans)
         if not spans or len(ticks) - spans[0][1] < pause:
             return None
         start, end = spans[0]
         part = ticks[max(0, start - _LEAD, self._last_end - origin) : end + pause]
-        self._used = self._last_end = origin + end
+        self._earliest_start = self._last_end = origin + end
         samples = np.concatenate([tick.samples for tick in part])
         if cue == "sound":
             is_quiet = max(tick.level for tick in part) < _QUIET
             is_loud = np.mean(np.abs(samples) > _CLIPPED) > 0.002
-            self._last_word = "quiet" if is_quiet else "loud" if is_loud else None
+            self._level_warning = "quiet" if is_quiet else "loud" if is_loud else None
         pictures = [tick.picture for tick in part if tick.picture]
+        statuses = [tick.status for tick in ticks[max(0, start - _LIP_MARGIN) : end + _LIP_MARGIN]]
+        if "scrambled" in statuses and self.rate:
+            pictures = []  # the few that passed for real ones would be scrambled too
+        faults = [
+            sound_fault(samples, [tick.lag for tick in part]) if self.rate else None,
+            picture_fault(statuses) if self._has_camera else None,
+        ]
         return Stretch(
             samples if self.rate else None,
             pictures[:1] * (len(part) - len(pictures)) + pictures,
             has_face=2 * sum(tick.has_face for tick in part) > len(part),
             spoken=(end - start) / VIDEO_RATE,
             over_at=origin + end + pause - 1,
+            fault="; ".join(filter(None, faults)) or None,
         )
 
     def meter(self) -> dict[str, Any]:
@@ -119,13 +152,12 @@ class LiveFeed:
         recent = list(self._ticks)[-3 * VIDEO_RATE :]
         has_settled = len(recent) >= VIDEO_RATE
         is_dead = len(recent) == 3 * VIDEO_RATE and max(tick.level for tick in recent) < _DEAD
-        warnings = [("silent" if is_dead else self._last_word) if self.rate else None]
-        if has_settled and recent[-1].picture:
+        warnings = [("silent" if is_dead else self._level_warning) if self.rate else None]
+        if has_settled and any(tick.status == "scrambled" for tick in recent[-VIDEO_RATE:]):
+            warnings.append("scrambled")
+        elif has_settled and recent[-1].picture:
             is_lost = not any(tick.has_face for tick in recent[-VIDEO_RATE:])
             warnings.append("dark" if self._face.is_dark else "faceless" if is_lost else None)
-            # Lips that are seen so seldom seem not to move with the sound.
-            is_slow = np.mean([tick.is_fresh for tick in recent if tick.picture]) < 0.5
-            warnings.append("slow" if is_slow else None)
         return {
             "tick": self.count - 1,
             "mouth": self._face.outline,
@@ -146,7 +178,7 @@ class LiveFeed:
         room = max(_DEAD, np.quantile(levels, 0.2))
         is_loud = levels > max(room + _STANDS_OUT, levels[-2 * VIDEO_RATE :].max() - _ECHO)
         self._is_speaking = bool(is_loud[-pause:].any())
-        if self._is_speaking or not is_loud[max(0, self._settled - origin) :].any():
+        if self._is_speaking or not is_loud[max(0, self._examined_until - origin) :].any():
             return []
         clip = Clip("live", len(ticks) / VIDEO_RATE, np.concatenate([t.samples for t in ticks]))
         loud = [span for span in activity(clip, "sound") if is_loud[slice(*_in_ticks(span))].any()]
@@ -157,9 +189,9 @@ class LiveFeed:
                 spans.append((start, end))
             elif length > _LONGEST_BREATH and (not self._last_end or origin > self._last_end):
                 # Soon after a word that was heard well, it is more likely a sigh.
-                self._last_word = "quiet"
-        if not spans or origin + spans[-1][0] < self._used:
-            self._settled = self.count
+                self._level_warning = "quiet"
+        if not spans or origin + spans[-1][0] < self._earliest_start:
+            self._examined_until = self.count
         return spans
 
     def _resampled(self, sound: bytes) -> Array:

@@ -33,9 +33,7 @@ _USUAL = {"words": [], "talker": "", "rounds": 5, "system": "", "warnings": {}, 
 
 def take_id(take: Recording) -> str:
     """Return what the page calls a take. It is no path, and a later take never inherits it."""
-    status = take.path.stat()
-    name = ascii((take.name, status.st_size, status.st_mtime_ns))
-    return hashlib.sha256(name.encode()).hexdigest()[:16]
+    return _identity(take.path, take.name)
 
 
 class StudioFolder:
@@ -175,6 +173,14 @@ class StudioFolder:
                 os.fsync(file.fileno())
             return target
 
+    def mark(self, path: Path, warning: str | None) -> None:
+        """Add a warning, if there is one, to any that the take in this file already has."""
+        if warning:
+            with self.lock:
+                warnings, identity = self.settings()["warnings"], _identity(path)
+                both = "; ".join(filter(None, [warnings.get(identity), warning]))
+                self.remember(warnings=warnings | {identity: both})
+
     def delete(self, takes: Sequence[Recording]) -> None:
         """Move takes out of the corpus, to where `restore` finds them."""
         with self.lock:
@@ -220,6 +226,13 @@ class StudioFolder:
         # The word may have come from another talker's folder, or from edited settings.
         typed_words(word)
         return home / folder_for(word)
+
+
+def _identity(path: Path, name: str | None = None) -> str:
+    """Return the `take_id` of a file, which is by default named ``talker/word/take``."""
+    name, status = name or tidy("/".join(path.with_suffix("").parts[-3:])), path.stat()
+    described = ascii((name, status.st_size, status.st_mtime_ns))
+    return hashlib.sha256(described.encode()).hexdigest()[:16]
 
 
 def _next_number(folder: Path) -> int:

@@ -14,6 +14,7 @@ from avsr_lib.studio.session import Message, Session
 from avsr_lib.studio.stretch import Stretch
 
 _MOST_WAITING = 3  # words; an answer that came later than these would only confuse
+_MOST_BEHIND = 12  # ticks; past this, the face is not followed, so that the studio catches up
 
 
 def hardship_of(message: Message) -> Hardship:
@@ -72,13 +73,17 @@ class Live:
         return "lips" if is_muted or not self._feed.rate else "sound"
 
     async def _tick(self, message: Message) -> None:
-        def digest() -> Stretch | None:
+        def add_to_feed() -> Stretch | None:
             picture = message.get("picture")
-            sound = base64.b64decode(message.get("sound") or "")
-            self._feed.add(sound, picture and base64.b64decode(picture))
+            self._feed.add(
+                base64.b64decode(message.get("sound") or ""),
+                picture and base64.b64decode(picture),
+                float(message.get("lag", 0)),
+                follow_face=message.get("behind", 0) <= _MOST_BEHIND,
+            )
             return self._feed.finished_word(self._cue)
 
-        stretch = await asyncio.to_thread(digest)
+        stretch = await asyncio.to_thread(add_to_feed)
         if stretch and self._mode != "idle" and stretch.spoken > LONGEST_WORD:
             self._hint("That was too long for one word. Say one, and then pause.")
         elif stretch and self._mode == "record" and self._is_shown:
@@ -104,6 +109,8 @@ class Live:
         if stretch.is_knock:
             return self._hint("That did not sound like a word, so it was not kept.")
         path = await asyncio.to_thread(self._save, stretch)
+        if stretch.fault:
+            self._hint(f"That take is marked, and is best redone: {stretch.fault}.")
         self._session.publish()
         self._session.begin(self._session.review(path))
         if self._redo:
@@ -121,6 +128,7 @@ class Live:
                 # The old take goes only once the new one is safe.
                 old = [folder.take(self._redo)] if self._redo else []
                 path = folder.add_take(self._prompt[0], written)
+                folder.mark(path, stretch.fault)
                 folder.delete(old)
         finally:
             written.unlink()
@@ -156,7 +164,8 @@ class Live:
 
         def report(found: Message) -> None:
             # The page shows for itself that a stream is switched off or a face is missing.
-            self._send({"type": "answer", "items": main(found["items"]), "notes": []} | about)
+            notes = [stretch.fault] if stretch.fault else []
+            self._send({"type": "answer", "items": main(found["items"]), "notes": notes} | about)
 
         try:
             path = stretch.write_quickly(stem)

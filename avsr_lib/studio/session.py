@@ -143,7 +143,7 @@ class Session:
     async def add_file(self, word: str, path: Path) -> None:
         """Keep an uploaded file as a take, unless it is of no use."""
         warning = await self.run("review.review", path)
-        self._warn_of(await asyncio.to_thread(self.folder.add_take, word, path), warning)
+        self.folder.mark(await asyncio.to_thread(self.folder.add_take, word, path), warning)
 
     async def review(self, path: Path) -> None:
         """Look over a take that was just recorded, and mark it if something is wrong."""
@@ -153,8 +153,8 @@ class Session:
             return
         except AvsrError as error:
             warning = str(error).removeprefix(f"{path}: ")
-        with suppress(AvsrError, OSError):
-            self._warn_of(path, warning)
+        with suppress(AvsrError, OSError):  # it may have been deleted meanwhile
+            self.folder.mark(path, warning)
         if warning:
             self.publish()
 
@@ -184,11 +184,6 @@ class Session:
             self.worker.interrupt()
         self.progress = progress
         self.publish({"type": "progress", "progress": progress})
-
-    def _warn_of(self, path: Path, warning: str | None) -> None:
-        if warning:
-            found = {take_id(take): warning for take in self.folder.takes() if take.path == path}
-            self.folder.remember(warnings=self.folder.settings()["warnings"] | found)
 
 
 def _obstacle(words: Sequence[str], takes: Sequence[Recording]) -> str | None:

@@ -32,6 +32,8 @@ class Stretch:
         The length of the word itself, in seconds.
     over_at
         The last tick of the pause that ends it.
+    fault
+        What was lost on the way from the camera and the microphone, and why. None if nothing was.
     """
 
     samples: Array | None
@@ -39,6 +41,7 @@ class Stretch:
     has_face: bool
     spoken: float
     over_at: int
+    fault: str | None
 
     @property
     def is_knock(self) -> bool:

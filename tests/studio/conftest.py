@@ -1,7 +1,19 @@
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from avsr_lib.studio import Studio
-from tests.studio_client import Client
+from tests.studio_client import PATIENCE, Client
+from tools.drawn_talker import chromium
+
+
+@pytest.fixture(scope="module")
+def playwright():
+    if not chromium():
+        pytest.skip("needs Chromium on PATH, or named by AVSR_BROWSER")
+    expect.set_options(timeout=1000 * PATIENCE)
+    with sync_playwright() as running:
+        yield running
+    expect.set_options(timeout=None)
 
 
 @pytest.fixture

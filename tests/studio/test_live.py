@@ -123,12 +123,6 @@ def test_a_poor_picture_or_sound_is_named(client, light, gain, warnings):
         assert np.mean(meter["mouth"], axis=0) == pytest.approx((0.5, 0.68), abs=0.03)
 
 
-def test_pictures_that_a_busy_page_skips_are_named(client):
-    frames, samples = said("seven-1")
-    few = [None if index % 3 else frame for index, frame in enumerate(frames)]
-    assert client.perform(few, samples, mode="idle")["meter"][-1]["warnings"] == ["slow"]
-
-
 def test_the_score_is_of_takes_that_were_not_learnt(tmp_path):
     """A take in the wrong folder would be scored as right by a model that had met it."""
     root = word_folder(tmp_path)

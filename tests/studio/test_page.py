@@ -2,68 +2,21 @@
 
 import base64
 import re
-from contextlib import contextmanager
 from pathlib import Path
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from avsr_lib import load_corpus
 from avsr_lib.studio import Studio
-from tests.studio_client import PATIENCE, command, sound_file
-from tools.drawn_talker import chromium, fake_devices, launch, performance
+from tests.studio_browser import press, saying, tab
+from tests.studio_client import command, sound_file
 
-ALLOW = "--use-fake-ui-for-media-stream"
 MARKUP = "<img src=x onerror=alert(1)>"
 DROP = """([name, content]) => {
   const data = new DataTransfer();
   data.items.add(new File([Uint8Array.from(atob(content), (c) => c.charCodeAt(0))], name));
   return data;
 }"""
-
-
-@pytest.fixture(scope="module")
-def playwright():
-    if not chromium():
-        pytest.skip("needs Chromium on PATH, or named by AVSR_BROWSER")
-    expect.set_options(timeout=1000 * PATIENCE)
-    with sync_playwright() as running:
-        yield running
-    expect.set_options(timeout=None)
-
-
-@contextmanager
-def tab(playwright, url, flags):
-    """Yield the page, and then fail if a script failed or anything came from elsewhere."""
-    browser, problems = launch(playwright, flags), []
-    page = browser.new_page()
-    page.set_default_timeout(1000 * PATIENCE)
-    page.on("pageerror", lambda error: problems.append(error))
-    page.on("dialog", lambda dialog: problems.append(dialog.message) or dialog.dismiss())
-    page.on("console", lambda m: "Security Policy" in m.text and problems.append(m.text))
-    page.on("request", lambda r: r.url.startswith((url, "blob:")) or problems.append(r.url))
-    try:
-        page.goto(url)
-        yield page
-    finally:
-        browser.close()
-    assert not problems
-
-
-def saying(word, folder, camera=True):
-    frames, samples = performance([f"alto/{word}-{turn}" for turn in (1, 2, 3)])
-    return [ALLOW, *fake_devices(folder / word, frames if camera else None, samples)]
-
-
-def press(page, name, role="button"):
-    """Reach a control with the Tab key alone, and press it."""
-    control = page.get_by_role(role, name=name)
-    expect(control).to_be_enabled()
-    for _ in range(60):
-        if control.evaluate("control => control === document.activeElement"):
-            return page.keyboard.press("Enter")
-        page.keyboard.press("Tab")
-    pytest.fail(f"the keyboard does not reach {name}")
 
 
 def add_word(page, word):

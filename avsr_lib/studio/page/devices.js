@@ -7,7 +7,10 @@ import { emit, on, send } from "./link.js";
 const SOUND = { echoCancellation: false, noiseSuppression: false, autoGainControl: false };
 const PICTURE = { width: { ideal: 640 }, height: { ideal: 480 }, facingMode: "user" };
 const SHORT_SIDE = 360; // pixels
-const MOST_BEHIND = 12; // ticks; past this, pictures are skipped so that the sound catches up
+// Seconds of sound in each batch. With the usual 0.01, a busy machine misses some batches.
+const SOUND_BUFFER = 0.04;
+const LATEST_PICTURE = 120; // milliseconds after its sound; any later, it would be out of step
+const MOST_BEHIND = 250; // ticks; past this, pictures are skipped so that they do not fill memory
 const CAUSES = {
   NotAllowedError: (device) => `Permission to use the ${device} was refused`,
   NotReadableError: (device) => `The ${device} is in use by another program`,
@@ -19,7 +22,7 @@ export const isOn = () => devices.camera || devices.microphone;
 const canvas = document.createElement("canvas");
 const pen = canvas.getContext("2d", { willReadFrequently: true });
 const times = new Map();
-let stream, context, opening, sent, digested;
+let stream, context, opening, sent, handled;
 
 /** When the sound of a recent tick was complete, on the clock of `performance.now`. */
 export const timeOf = (tick) => times.get(tick);
@@ -47,7 +50,7 @@ async function open() {
       causes[device] = CAUSES[error.name]?.(device) ?? `No ${device} was found`;
     });
   try {
-    context = new AudioContext();
+    context = new AudioContext({ latencyHint: SOUND_BUFFER });
     await context.audioWorklet.addModule("ticks.js");
     stream =
       (await ask({ audio: SOUND, video: PICTURE }, "camera")) ??
@@ -81,7 +84,7 @@ async function begin() {
   if (microphone) context.createMediaStreamSource(stream).connect(clock);
   clock.connect(context.destination);
   context.resume();
-  sent = digested = canvas.width = 0;
+  sent = handled = canvas.width = 0;
   send({ type: "devices", rate: microphone ? context.sampleRate : null });
   Object.assign(devices, { camera, microphone });
   if (camera) {
@@ -90,15 +93,18 @@ async function begin() {
   }
 }
 
-function tick({ samples, time }) {
+function tick({ samples, time, lag }) {
   const age = Date.now() - time;
-  const isLate = age > 120 || sent - digested > MOST_BEHIND;
+  const behind = sent - handled;
+  const isLate = age > LATEST_PICTURE || behind > MOST_BEHIND;
   times.set(sent, performance.now() - age);
   times.delete(sent++ - 500);
   send({
     type: "tick",
     sound: devices.microphone && btoa(String.fromCharCode(...new Uint8Array(samples.buffer))),
     picture: devices.camera && !isLate ? picture() : null,
+    lag,
+    behind,
   });
 }
 
@@ -114,7 +120,7 @@ function picture() {
   return canvas.toDataURL("image/jpeg", 0.88).split(",")[1];
 }
 
-on("meter", ({ tick }) => (digested = tick));
+on("meter", ({ tick }) => (handled = tick));
 on("stopped", () => isOn() && turnOff());
 // Some browsers keep sound still until the page is touched.
 for (const type of ["click", "keydown"]) addEventListener(type, () => context?.resume());

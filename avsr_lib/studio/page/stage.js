@@ -7,7 +7,7 @@ import { on, send } from "./link.js";
 const WARNINGS = {
   dark: "Too dark: face a window or a lamp.",
   faceless: "No face in view: look at the camera, with your whole face in the picture.",
-  slow: "This computer is too busy to follow your lips: close other programs.",
+  scrambled: "The browser scrambles the picture: allow this page to read canvas data.",
   quiet: "Too quiet: speak up, or move closer to the microphone.",
   loud: "Too loud: move back from the microphone.",
   silent: "The microphone is silent: check that it is not muted.",
