@@ -6,8 +6,11 @@ import hashlib
 import inspect
 import math
 import pkgutil
+import sys
+from collections import OrderedDict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -15,6 +18,7 @@ from sklearn.base import BaseEstimator
 
 from avsr_lib.arrays import Array
 from avsr_lib.errors import AvsrError
+from avsr_lib.extras import NEURAL
 from avsr_lib.library_source import is_known_code
 from avsr_lib.recognition.sklearn_parts import is_sklearns, sklearn_containers
 from avsr_lib.recognition.stable_names import CLASSES
@@ -39,6 +43,7 @@ class Encoder:
         self.arrays: dict[str, Array] = {}
         self.machines: list[Any] = []
         self.own: dict[str, Any] = {}
+        self._tensors: list[Any] = []
 
     def __call__(self, value: Any) -> Any:
         """Return a number, string, None or list as itself, and anything else as a tagged object."""
@@ -55,8 +60,8 @@ class Encoder:
             return {type(value).__name__: [self(item) for item in items]}
         if type(value) in (slice, range):
             return {type(value).__name__: self([value.start, value.stop, value.step])}
-        if type(value) is dict:
-            return {"dict": [[self(key), self(item)] for key, item in value.items()]}
+        if type(value) in (dict, OrderedDict):
+            return {type(value).__name__: [[self(key), self(item)] for key, item in value.items()]}
         if name := _NAMES.get(f"{type(value).__module__}.{type(value).__name__}"):
             settings, learnt = _parts(value)
             return {"class": name, "settings": self._each(settings), "learnt": self._each(learnt)}
@@ -66,14 +71,20 @@ class Encoder:
         if is_sklearns(value):
             self.machines.append(value)
             return {"machine": len(self.machines) - 1}
-        code = value if inspect.isfunction(value) else type(value)
-        if code.__module__.startswith("sklearn.") and code in sklearn_containers().values():
+        if sys.modules.get("torch"):  # else nothing can be PyTorch's, and importing it is slow
+            from avsr_lib.recognition.torch_parts import encoded, is_torchs
+
+            if is_torchs(value):
+                return {"torch": encoded(value, self, self._tensors)}
+        code = value if inspect.isfunction(value) or inspect.isclass(value) else type(value)
+        is_estimator = code.__module__.startswith("sklearn.") and code is not value
+        if is_estimator and code in sklearn_containers().values():
             # Such as a pipeline, with a part of the library's or the user's inside it.
             return {"sklearn": code.__name__, "state": self._each(vars(value))}
         if is_known_code(code) or code.__name__ == "<lambda>" or not hasattr(value, "__dict__"):
             raise AvsrError(
                 f"a model file cannot hold a {code.__name__.strip('<>')}; a part's state must be "
-                "numbers, text, arrays, lists, dicts, named functions and other parts"
+                "numbers, text, arrays, lists, dicts, networks, named functions and other parts"
             )
         if self.own.setdefault(code.__name__, code).__qualname__ != code.__qualname__:
             raise AvsrError(f"two different parts are named {code.__name__}; rename one")
@@ -100,7 +111,7 @@ def _parts(value: Any) -> tuple[dict[str, Any], dict[str, Any]]:
     if isinstance(value, BaseEstimator):
         settings = value.get_params(deep=False)
         return settings, {key: item for key, item in vars(value).items() if key not in settings}
-    return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}, {}
+    return {item.name: getattr(value, item.name) for item in dataclasses.fields(value)}, {}
 
 
 @functools.cache
@@ -111,7 +122,7 @@ def _class_and_settings(name: str) -> tuple[type, set[str]]:
 
 @dataclass(frozen=True)
 class Decoder:
-    """Undoes `Encoder`. It makes only `CLASSES`, scikit-learn's estimators and what it is handed.
+    """Undoes `Encoder`. It makes only `CLASSES`, estimators, layers and what it is handed.
 
     Attributes
     ----------
@@ -126,6 +137,7 @@ class Decoder:
     array: Callable[[str], Array]
     machines: list[Any]
     own: Iterable[Any] = ()
+    _tensors: dict[int, Any] = field(default_factory=dict)
 
     def __call__(self, data: Any) -> Any:
         """Return the value that the encoder turned into this."""
@@ -144,6 +156,10 @@ class Decoder:
                 return range(*self(ends))
             case {"dict": pairs}:
                 return dict(self(pairs))
+            case {"OrderedDict": pairs}:
+                return OrderedDict(self(pairs))
+            case {"torch": value}:
+                return self._torchs(value)
             case {"machine": index}:
                 return self.machines[index]
             case {"array": name}:
@@ -176,15 +192,22 @@ class Decoder:
         vars(made).update({key: self(item) for key, item in state.items()})
         return made
 
+    def _torchs(self, data: dict[str, Any]) -> Any:
+        if not find_spec("torch"):
+            raise AvsrError(f"holds a network, which needs {NEURAL.title}. {NEURAL.advice}")
+        from avsr_lib.recognition.torch_parts import decoded
+
+        return decoded(data, self, self._tensors)
+
     def _handed(self, name: str) -> Any:
-        for part in self.own:
-            code = part if hasattr(part, "__name__") else type(part)
-            if code.__name__ == name:
-                return code
-        raise AvsrError(
-            f"holds a part of your own, {name}, and a model file holds no code; "
-            f"in Python, write Recognizer.load(path, parts=[{name}])"
-        )
+        codes = (part if hasattr(part, "__name__") else type(part) for part in self.own)
+        handed = {code.__name__: code for code in codes}
+        if name not in handed:
+            raise AvsrError(
+                f"holds a part of your own, {name}, and a model file holds no code; "
+                f"in Python, write Recognizer.load(path, parts=[{', '.join([*handed, name])}])"
+            )
+        return handed[name]
 
 
 def _small(dtype: str) -> np.dtype:
