@@ -38,14 +38,17 @@ def parallel_map(
     description
         The label of the progress bar, which appears only if standard error is a terminal.
     jobs
-        The number of processes; -1 for all cores. By default `joblib.parallel_config` decides,
-        which is how the command line sends the same work to all cores or to a cluster.
+        The number of processes: 1 for this one alone, or -1 for all cores. By default
+        `joblib.parallel_config` decides, which is how the command line sends the same work to
+        all cores or to a cluster.
     """
     local = isinstance(get_active_backend()[0], LokyBackend)
+    # A cluster ignores the number of jobs, so staying in this process must be asked for by name.
+    backend = "sequential" if jobs == 1 and not local else None
     watch = {"initializer": _end_with, "initargs": (os.getpid(),)} if local else {}
     # One item is not worth starting a process for, but a cluster may have the memory for it.
     jobs = 1 if local and len(items) < 2 else jobs
-    run = joblib.Parallel(n_jobs=jobs, return_as="generator", **watch)
+    run = joblib.Parallel(n_jobs=jobs, backend=backend, return_as="generator", **watch)
     # A large argument would be stored on one Dask worker, and lost with it. A call is sent again.
     results = run(joblib.delayed(partial(function, item))() for item in items)
     console = Console(stderr=True, force_jupyter=False)

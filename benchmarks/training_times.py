@@ -11,20 +11,20 @@ from time import process_time
 
 import pandas as pd
 
-from avsr_lib.evaluation.experiment import Experiment
+from avsr_lib.evaluation.experiment import Experiment, train_on_fold
 from avsr_lib.evaluation.protocols import folds
 from avsr_lib.studies.sentence_systems import SYSTEMS, TRAINING_TIMES
-from avsr_lib.systems.training import fit_system, system_for, usable_part
+from avsr_lib.systems.training import usable_part
 
 
 def training_seconds(experiment: Experiment) -> float:
     """Train an experiment's system on its first fold, and return the processor time."""
     corpus = experiment.load()
-    system = system_for(corpus, experiment.system, experiment.streams, **experiment.options)
+    system = experiment.untrained(corpus)
     fold = folds(corpus, experiment.protocol)[0]
     usable_part(replace(corpus, recordings=list(fold.train), splits={}), system, jobs=1)
     start = process_time()
-    fit_system(system, fold.train, groups=fold.groups)
+    train_on_fold(system, experiment.study, experiment.training, fold)
     return process_time() - start
 
 

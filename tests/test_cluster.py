@@ -95,6 +95,11 @@ def test_even_one_task_is_sent_to_the_cluster(address):
         assert list(parallel_map(process_id, [0], description="")) != [os.getpid()]
 
 
+def test_one_job_stays_in_this_process(address):
+    with workers(None, address):
+        assert list(parallel_map(process_id, [0], description="", jobs=1)) == [os.getpid()]
+
+
 def test_a_lost_worker_changes_no_prediction(address, shared, tmp_path):
     fuse = tmp_path / "fuse"
     conditions = (*sweep("white", [0, 10]), Fatal("white", 5, fuse=str(fuse)), CLEAN)

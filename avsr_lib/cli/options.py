@@ -112,7 +112,7 @@ def weights_setting(system: str | None, folder: Path | None) -> dict[str, str]:
 
 def fetch_weights(system: "System") -> None:
     """Download any weights that a system lacks, before the recordings are read."""
-    for need in getattr(system, "needs", ()):
+    for need in system.needs:
         if isinstance(need, Checkpoint) and not need.present:
             for step in need.fetch():
                 typer.echo(step, err=True)

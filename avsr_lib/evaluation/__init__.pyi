@@ -19,3 +19,5 @@ from .protocols import Fold as Fold
 from .protocols import folds as folds
 from .scores import score_table as score_table
 from .store import results as results
+from .study import Examples as Examples
+from .study import Study as Study

@@ -9,8 +9,14 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_info
 
+from avsr_lib.classifiers.ensembles import AdaBoost, RandomForest
+from avsr_lib.classifiers.methods import method_of
 from avsr_lib.evaluation.metrics import word_errors
+from avsr_lib.evaluation.settings import parts_of
 from avsr_lib.library_source import NUMERICAL
+from avsr_lib.neural.lip_network import LipNetwork
+from avsr_lib.systems.system import System
+from avsr_lib.systems.word_classifier import WordClassifier
 
 #: The words that may be answered differently: this percentage, or this many if that is more.
 #: Processors round differently, which tips a few close decisions.
@@ -32,6 +38,13 @@ def arithmetic() -> str:
     return hashlib.sha256(repr((versions, kernels, simd, processor)).encode()).hexdigest()[:16]
 
 
+def is_sensitive_to_rounding(system: System) -> bool:
+    """Return whether other `arithmetic` changes a system's training as another seed would."""
+    parts = list(parts_of(system))
+    named = [method_of(part.method).estimator for part in parts if isinstance(part, WordClassifier)]
+    return any(isinstance(part, AdaBoost | RandomForest | LipNetwork) for part in parts + named)
+
+
 def disagreement(
     truth: pd.Series, stored: pd.Series, fresh: pd.Series, *, reseeded: bool, re_encoded: bool
 ) -> str | None:
@@ -46,7 +59,7 @@ def disagreement(
     fresh
         The new answers.
     reseeded
-        Whether they come from a random forest or AdaBoost, under another `arithmetic`.
+        Whether their system `is_sensitive_to_rounding`, and ran under another `arithmetic`.
     re_encoded
         Whether the recordings are another encoding of the same takes. Every pixel and sample
         then differs, so only the accuracy can be compared.

@@ -2,26 +2,33 @@
 
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
-from avsr_lib.audio.noise_sources import noise_source
 from avsr_lib.corpora.corpus import Corpus
 from avsr_lib.corpora.examples import require_examples
+from avsr_lib.corpora.recording import Recording
 from avsr_lib.corpora.registry import folders_needed, load_corpus
 from avsr_lib.corpora.splits import stored_list
 from avsr_lib.errors import AvsrError
 from avsr_lib.evaluation.conditions import CLEAN, Condition
+from avsr_lib.evaluation.fold_keys import fold_keys
 from avsr_lib.evaluation.metrics import resampling_unit
-from avsr_lib.evaluation.protocols import Fold, folds, holds_out_talkers
-from avsr_lib.evaluation.settings import described
-from avsr_lib.evaluation.tasks import answers_by_fold
+from avsr_lib.evaluation.protocols import Fold, folds
+from avsr_lib.evaluation.rows import Answers, checked, conditions_to_run, result_rows
+from avsr_lib.evaluation.runner import Keys, Tester, run_folds
+from avsr_lib.evaluation.settings import described, parts_of
+from avsr_lib.evaluation.study import Examples, Study
+from avsr_lib.features.front_end import FrontEnd
+from avsr_lib.lazy import Lazy
 from avsr_lib.systems.system import System
-from avsr_lib.systems.training import system_for, usable_part
+from avsr_lib.systems.training import clips_for, fit_system, system_for, usable_part
 
 _CONDITIONS_IN_A_SAMPLE = 2
 
@@ -38,7 +45,7 @@ class Experiment:
     corpus
         A corpus's name, the path of a folder or manifest, or a `Corpus`.
     system
-        A name or any estimator, as in `build_system`. By default, the best system.
+        A name or any estimator, as in `build_system`, or a `Study`. By default, the best system.
     streams
         ``audio``, ``video`` or ``av``. By default, all that the corpus has and the system reads.
     protocol
@@ -59,6 +66,10 @@ class Experiment:
         Use only the recordings in this `stored_list`, so that a fuller copy gives the same results.
     held_out
         Run only the fold of this name, such as repetition ``"3"``.
+    withheld
+        Train without the recordings that say any of these words.
+    train_size
+        Train on only this many of each fold's recordings, evenly spaced.
 
     Examples
     --------
@@ -81,24 +92,29 @@ class Experiment:
     per_talker: int | None = None
     listed: str | None = None
     held_out: str | None = None
+    withheld: Sequence[str] = ()
+    train_size: int | None = None
+
+    @property
+    def study(self) -> Study | None:
+        """Its `Study`, if it was given one in place of a system."""
+        return self.system if isinstance(self.system, Study) else None
 
     @property
     def needs(self) -> tuple[str, ...]:
         """The folders under ``AVSR_DATA`` that it reads."""
-        parts = (*self.conditions, self.training, *self.options.values())
-        # A part may also need an extra or a pretrained model, which is not a folder's name.
-        recorded = (n for part in parts for n in getattr(part, "needs", ()) if isinstance(n, str))
-        return tuple(dict.fromkeys((*folders_needed(str(self.corpus), self.talkers), *recorded)))
+        parts = parts_of(self._definition())
+        read = (n for part in parts if isinstance(part, Condition | FrontEnd) for n in part.needs)
+        return tuple(dict.fromkeys((*folders_needed(str(self.corpus), self.talkers), *read)))
 
     def settings(self) -> dict[str, Any]:
         """Return the definition in JSON's types, without what is left at its default."""
-        default = Experiment("")
-        named = ("corpus", "system", "streams", "protocol")
-        return {
-            name: described(getattr(self, name))
-            for name in (item.name for item in fields(self))
-            if name in named or getattr(self, name) != getattr(default, name)
-        }
+        return described(self._definition())
+
+    def _definition(self) -> dict[str, Any]:
+        default, named = vars(Experiment("")), ("corpus", "system", "streams", "protocol")
+        given = {name: x for name, x in vars(self).items() if name in named or x != default[name]}
+        return given | ({"system": self.study.definition} if self.study else {})
 
     def thinned(self) -> "Experiment":
         """Return the same experiment in a seeded choice of two of its conditions."""
@@ -122,6 +138,11 @@ class Experiment:
             corpus.keeping(kept) if corpus.layout else replace(corpus, recordings=kept, splits={})
         )
 
+    def untrained(self, corpus: Corpus) -> System:
+        """Return the system that it tests or studies, made to suit a corpus."""
+        named = self.study.system if self.study else self.system
+        return system_for(corpus, named, self.streams, **self.options)
+
     def run(self, jobs: int | None = None) -> pd.DataFrame:
         """Run the experiment.
 
@@ -140,25 +161,24 @@ class Experiment:
             an interval should resample.
         """
         corpus = self.load()
-        system = system_for(corpus, self.system, self.streams, **self.options)
-        distinct = list(dict.fromkeys(c.seen_by(system.streams) for c in self.conditions))
-        training = self.training.seen_by(system.streams).for_training()
+        system = self.untrained(corpus)
         # Refuse a wrong protocol or noise now: reading the recordings can take many minutes.
         self._folds(corpus, system)
-        for condition in (*distinct, training):
-            for file in (*condition.noise_files[:1], *condition.room_files):
-                noise_source(file)
+        conditions = conditions_to_run(self.conditions, system.streams)
+        training = checked(self.training.seen_by(system.streams).for_training())
         corpus = usable_part(corpus, system, jobs=jobs)
         splits = self._folds(corpus, system)
-        found = answers_by_fold(system, splits, training, distinct, jobs)
-        tables = [
-            item_rows(fold, condition).assign(**columns)
-            for condition in dict.fromkeys(self.conditions)
-            for fold, answers in zip(splits, found, strict=True)
-            for columns in answers[condition.seen_by(system.streams)]
-        ]
-        rows = pd.concat(tables, ignore_index=True).assign(new_talker=holds_out_talkers(splits))
-        rows.attrs.update(skipped=tuple(corpus.skipped), unit=resampling_unit(rows))
+        trained = [train_on_fold, system]
+        trained += [self.study.function, self.study.settings] if self.study else []
+        keys = list(fold_keys(trained, splits, training, conditions))
+        if not all(all(key.answers) for key in keys):
+            jobs = 1  # a worker might still have an older version of a reader's own code
+        if self.study:
+            keys = [Keys(None, key.answers) for key in keys]  # its training may hold every clip
+        train = partial(train_on_fold, system, self.study, training)
+        found = run_folds(train, splits, conditions, keys=keys, jobs=jobs)
+        rows = result_rows(splits, found, self.conditions, system.streams)
+        rows.attrs["skipped"] = tuple(corpus.skipped)
         return rows
 
     def _folds(self, corpus: Corpus, system: System) -> list[Fold]:
@@ -174,7 +194,38 @@ class Experiment:
                 )
         if not system.open_vocabulary:
             require_examples(corpus, {fold.name: fold.train for fold in chosen})
-        return chosen
+        return list(map(self._with_less_training, chosen))
+
+    def _with_less_training(self, fold: Fold) -> Fold:
+        words = {self.withheld} if isinstance(self.withheld, str) else set(self.withheld)
+        kept = [n for n, item in enumerate(fold.train) if words.isdisjoint(item.words)]
+        size = len(kept) if self.train_size is None else self.train_size
+        if not 0 < size <= len(kept):
+            raise AvsrError(
+                f"fold {fold.name} has {len(kept)} recordings to train on, so {size} cannot be used"
+            )
+        return fold.trained_on([kept[n * len(kept) // size] for n in range(size)])
+
+
+def train_on_fold(
+    system: System, study: Study | None, training: Condition, fold: Fold
+) -> Tester[Answers]:
+    """Train a system, or a study of it, on a fold's clips in the ``training`` condition."""
+    alter = None if training == CLEAN else training
+    if study is None:
+        trained = fit_system(system, fold.train, groups=fold.groups, alter=alter)
+        return partial(_predictions, trained)
+    clips = clips_for(system, fold.train, training=True, alter=alter)
+    train = Examples(clips, [item.text for item in fold.train], fold.groups)
+    answer = study.function(clone(system), train, **study.settings)
+    return lambda test, condition: answer(
+        Examples(clips_for(system, test), [item.text for item in test]), condition
+    )
+
+
+def _predictions(system: System, test: Sequence[Recording], condition: Condition) -> Answers:
+    clips = Lazy(condition, clips_for(system, test))
+    return [{"prediction": list(map(str, system.predict(clips)))}]
 
 
 def run_experiments(experiments: Mapping[str, Experiment], jobs: int | None = None) -> pd.DataFrame:
@@ -192,19 +243,3 @@ def run_experiments(experiments: Mapping[str, Experiment], jobs: int | None = No
     skipped = dict.fromkeys(item for run in runs for item in run.attrs["skipped"])
     rows.attrs = {"skipped": tuple(skipped), "unit": resampling_unit(rows)}
     return rows
-
-
-def item_rows(fold: Fold, condition: Condition) -> pd.DataFrame:
-    """Return a row for each test item, still without its answer."""
-    return pd.DataFrame(
-        {
-            "item": [recording.name for recording in fold.test],
-            "talker": [recording.talker for recording in fold.test],
-            "fold": fold.name,
-            "noise": condition.noise,
-            "snr": np.nan if condition.snr is None else condition.snr,
-            "video": condition.video,
-            **({"room": condition.room} if condition.room else {}),
-            "truth": [recording.text for recording in fold.test],
-        }
-    )

@@ -1,8 +1,8 @@
 """Ways to divide a corpus into training and test recordings."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -36,6 +36,11 @@ class Fold:
     train: tuple[Recording, ...]
     test: tuple[Recording, ...]
     groups: tuple[str, ...] | None
+
+    def trained_on(self, kept: Sequence[int]) -> "Fold":
+        """Return the fold with only the training recordings at these places."""
+        groups = self.groups and _if_several(self.groups[n] for n in kept)
+        return replace(self, train=tuple(self.train[n] for n in kept), groups=groups)
 
 
 def folds(corpus: Corpus, protocol: str = "split") -> list[Fold]:
@@ -81,6 +86,16 @@ def folds(corpus: Corpus, protocol: str = "split") -> list[Fold]:
     return [Fold(tested, train, test, _groups(train, _talker if by_talker else _take))]
 
 
+def rounds(recordings: Sequence[Recording]) -> list[Fold]:
+    """Deal each text's recordings into up to five folds, in the order of their takes."""
+    dealt: Counter[str] = Counter()
+    names = [""] * len(recordings)
+    for index, recording in sorted(enumerate(recordings), key=lambda pair: pair[1].take or 0):
+        names[index] = str(dealt[recording.text] % _MOST_FOLDS + 1)
+        dealt[recording.text] += 1
+    return [replace(f, groups=inner_groups(f.train)) for f in _divide(recordings, names, _take)]
+
+
 def holds_out_talkers(splits: Sequence[Fold]) -> bool:
     """Return whether no fold has a talker on both sides."""
     return not any(set(map(_talker, f.train)) & set(map(_talker, f.test)) for f in splits)
@@ -102,7 +117,11 @@ def _take(recording: Recording) -> str:
 def _groups(
     recordings: Sequence[Recording], unit: Callable[[Recording], str]
 ) -> tuple[str, ...] | None:
-    groups = tuple(map(unit, recordings))
+    return _if_several(map(unit, recordings))
+
+
+def _if_several(units: Iterable[str]) -> tuple[str, ...] | None:
+    groups = tuple(units)
     return groups if len(set(groups)) > 1 else None
 
 

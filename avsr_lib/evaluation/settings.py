@@ -28,7 +28,8 @@ def described(value: Any) -> Any:
 
 def written_settings(value: Any, *modules: str) -> dict[str, str]:
     """Return the `written_values` of the algorithms behind a value's classes, and some modules."""
-    used = {name for home in (*_homes(value), *modules) for name in dependencies(home)}
+    homes = {type(part).__module__ for part in parts_of(value)}
+    used = {name for home in (*homes, *modules) for name in dependencies(home)}
     used.discard("avsr_lib.systems.registry")  # listing another system changes no result
     return {
         f"{module.removeprefix('avsr_lib.')}.{name}": digest
@@ -60,7 +61,8 @@ def _parts(value: Any) -> Mapping[str, Any] | None:
     return value if isinstance(value, Mapping) else None
 
 
-def _homes(value: Any) -> Iterator[str]:
-    yield type(value).__module__
+def parts_of(value: Any) -> Iterator[Any]:
+    """Yield a value, and every parameter, field and item within it."""
+    yield value
     for part in value if isinstance(value, list | tuple) else (_parts(value) or {}).values():
-        yield from _homes(part)
+        yield from parts_of(part)

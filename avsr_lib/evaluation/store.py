@@ -12,16 +12,13 @@ import pandas as pd
 from avsr_lib.cache import file_stamp
 from avsr_lib.corpora.corpus import Corpus, Streams, Task
 from avsr_lib.errors import AvsrError
-from avsr_lib.evaluation.agreement import arithmetic, disagreement
+from avsr_lib.evaluation.agreement import arithmetic, disagreement, is_sensitive_to_rounding
 from avsr_lib.evaluation.experiment import Experiment
 from avsr_lib.evaluation.settings import described, differences, written_settings
 from avsr_lib.paths import atomic_path, corpora_folder, project_data
 from avsr_lib.systems.system import System
-from avsr_lib.systems.training import system_for
 
 _CONDITION = ("noise", "snr", "video", "room")
-# Trees and networks: other rounding changes their training as another seed would.
-_CHAOTIC = ("ada", "rf", "c-ada", "c-rf", "hybrid")
 
 
 def results(
@@ -35,7 +32,7 @@ def results(
         By name.
     recompute
         ``none``, ``sample`` or ``all``. An experiment is only read if its data is missing, or
-        any pretrained model or extra that its system lists in ``needs``.
+        any pretrained model or extra that its system or its study lists in ``needs``.
     sample
         The names that ``sample`` runs, each in a seeded choice of its conditions.
 
@@ -68,8 +65,9 @@ def result_path(experiment: Experiment) -> Path:
     """Return the file of an experiment's results. Other settings give another file."""
     settings = experiment.settings()
     digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:10]
-    system = experiment.system
+    system, study = experiment.system, experiment.study
     name = system if isinstance(system, str | None) else type(system).__name__.lower()
+    name = study.function.__name__ if study else name
     label = "-".join(filter(None, [name, experiment.streams, experiment.protocol, digest]))
     return project_data() / "results" / str(experiment.corpus) / f"{label}.json.xz"
 
@@ -123,16 +121,16 @@ def verify(experiment: Experiment, *, thin: bool = False) -> None:
     if corpus.fingerprint() != record["corpus_fingerprint"]:
         raise AvsrError(f"{name}: this copy of {experiment.corpus} holds other recordings")
     system = _system(experiment, corpus.task, corpus.streams)
-    chaotic = experiment.system in _CHAOTIC or system.get_params().get("method") in _CHAOTIC
     fresh = (experiment.thinned() if thin else experiment).run()
     re_encoded = _encoding(corpus, fresh) != record["encoding"]
-    reseeded = chaotic and (re_encoded or arithmetic() != record.get("arithmetic"))
+    rounds_otherwise = re_encoded or arithmetic() != record.get("arithmetic")
+    reseeded = rounds_otherwise and is_sensitive_to_rounding(system)
     stored = _by_condition(read(experiment))
     for condition, rows in _by_condition(fresh).items():
         before = stored.get(condition)
         if before is None or list(before["item"]) != list(rows["item"]):
             raise AvsrError(f"{name}: other items were tested in {condition}")
-        for column in system.scored:
+        for column in experiment.study.scored if experiment.study else ("prediction",):
             answers = rows["truth"], before[column], rows[column]
             if fault := disagreement(*answers, reseeded=reseeded, re_encoded=re_encoded):
                 raise AvsrError(f"{name}: {column} ({condition}): {fault}")
@@ -140,12 +138,12 @@ def verify(experiment: Experiment, *, thin: bool = False) -> None:
 
 def _is_equipped(experiment: Experiment) -> bool:
     system = _system(experiment, **_record(experiment)["corpus"])
-    return all(each.present for each in getattr(system, "needs", ()))
+    needs = (*system.needs, *(experiment.study.needs if experiment.study else ()))
+    return all(each.present for each in needs)
 
 
 def _system(experiment: Experiment, task: Task, streams: Streams) -> System:
-    corpus = Corpus(str(experiment.corpus), [], task, streams)
-    return system_for(corpus, experiment.system, experiment.streams, **experiment.options)
+    return experiment.untrained(Corpus(str(experiment.corpus), [], task, streams))
 
 
 def _written_settings(experiment: Experiment, system: System) -> dict[str, str]:

@@ -53,6 +53,11 @@ class FrontEnd(TransformerMixin, BaseEstimator):
         """The views that a clip must be loaded with."""
         return MOUTH_VIEWS
 
+    @property
+    def needs(self) -> tuple[str, ...]:
+        """The folders under ``AVSR_DATA`` that it reads."""
+        return ()
+
     def describe(self, clip: Clip) -> Array:
         """Return one clip's features, of shape (frames, features)."""
         raise NotImplementedError(f"{type(self).__name__} needs a method describe(self, clip)")

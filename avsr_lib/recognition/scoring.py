@@ -6,20 +6,17 @@ from dataclasses import replace
 from functools import partial
 
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from avsr_lib.arrays import Array
-from avsr_lib.audio.noise_sources import noise_source
 from avsr_lib.clip import Clip
 from avsr_lib.corpora.corpus import Corpus
 from avsr_lib.corpora.recording import Recording
 from avsr_lib.errors import AvsrError, MissingStreamError, RecognitionWarning
 from avsr_lib.evaluation.conditions import Condition
-from avsr_lib.evaluation.experiment import item_rows
-from avsr_lib.evaluation.metrics import resampling_unit
-from avsr_lib.evaluation.protocols import Fold, folds, holds_out_talkers
+from avsr_lib.evaluation.protocols import Fold, folds
+from avsr_lib.evaluation.rows import conditions_to_run, result_rows
+from avsr_lib.evaluation.runner import run_folds
 from avsr_lib.lazy import Lazy
-from avsr_lib.parallel import parallel_map
 from avsr_lib.recognition.known_mouths import flipped, known_mouths, needs_flipping
 from avsr_lib.recognition.takes import shows_face
 from avsr_lib.recognition.trained_parts import TrainedParts
@@ -38,29 +35,22 @@ def score_model(
     """Do the work of `Recognizer.evaluate`."""
     fold = _tested(corpus, protocol)
     reader = _reader(model, corpus)
-    distinct = list(dict.fromkeys(c.seen_by(reader.streams) for c in conditions))
-    for noise in filter(None, (condition.noise_file for condition in distinct)):
-        noise_source(noise)
+    distinct = conditions_to_run(conditions, reader.streams)
     recordings = _framed(model, corpus, fold.test) if reader.views else list(fold.test)
     usable = usable_part(replace(corpus, recordings=recordings, splits={}), reader, jobs=jobs)
     fold = replace(fold, test=tuple(usable))
     # A user's videos may be mirrored, as in `recognize`. A named corpus's are left as they are.
     mouths = None if usable[0].corpus else known_mouths(model)
-    answer = partial(_answers, model.system, clips_for(reader, fold.test), mouths)
-    found = list(parallel_map(answer, distinct, description="Testing", jobs=jobs))
-    answers = {condition: texts for condition, (texts, _) in zip(distinct, found, strict=True)}
+    test = partial(_answers, model.system, reader, mouths)
+    (found,) = run_folds(lambda _: test, [replace(fold, train=())], distinct, jobs=jobs)
+    answers = {condition: [{"prediction": texts}] for condition, (texts, _) in found.items()}
     # A warning names its recording, and a whole corpus may deserve the same one.
-    if messages := list(dict.fromkeys(message for _, caught in found for message in caught)):
+    if messages := list(dict.fromkeys(text for _, caught in found.values() for text in caught)):
         more = f" (and {len(messages) - 1} more warnings)" if messages[1:] else ""
         warnings.warn(messages[0] + more, RecognitionWarning, 3)
-    rows = pd.concat(
-        item_rows(fold, condition).assign(prediction=answers[condition.seen_by(reader.streams)])
-        for condition in dict.fromkeys(conditions)
-    )
-    rows = rows.reset_index(drop=True).assign(new_talker=holds_out_talkers([fold]))
+    rows = result_rows([fold], [answers], conditions, reader.streams)
     rows.attrs.update(
         skipped=tuple(usable.skipped),
-        unit=resampling_unit(rows),
         streams=reader.streams,
         unknown_words=tuple(sorted(set(usable.vocabulary) - set(model.vocabulary))),
     )
@@ -113,14 +103,18 @@ def _shows_faces(recordings: Sequence[Recording]) -> bool:
 
 
 def _answers(
-    system: System, clips: Sequence[Clip], mouths: Array | None, condition: Condition
+    system: System,
+    reader: System,
+    mouths: Array | None,
+    recordings: Sequence[Recording],
+    condition: Condition,
 ) -> tuple[list[str], list[str]]:
     """Return the recognised texts, and the warnings."""
 
     def tested(clip: Clip) -> Clip:
         return condition(flipped(clip) if needs_flipping(clip, mouths) else clip)
 
-    with threadpool_limits(1), warnings.catch_warnings(record=True) as caught:
+    with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
-        texts = list(map(str, system.predict(Lazy(tested, clips))))
+        texts = list(map(str, system.predict(Lazy(tested, clips_for(reader, recordings)))))
     return texts, [str(warning.message) for warning in caught]

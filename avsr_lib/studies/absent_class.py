@@ -11,8 +11,8 @@ from avsr_lib.evaluation.conditions import Condition, sweep
 from avsr_lib.evaluation.experiment import Experiment
 from avsr_lib.features.face_model import FaceModelFeatures
 from avsr_lib.features.lips import GeometryFeatures
+from avsr_lib.studies.absent_class_cascades import CascadeVariants
 from avsr_lib.studies.absent_class_search import Plan
-from avsr_lib.studies.absent_class_system import CascadeVariants
 from avsr_lib.studies.absent_class_variants import (
     DEFAULT,
     NOISY_PAIRS,
@@ -53,9 +53,7 @@ _COMMANDS: Scenario = {"corpus": "commands", "streams": "audio", "per_talker": 9
 IN_NOISE: dict[str, Scenario] = {
     "commands, audio": _BABBLE | _COMMANDS,
     "digits, audio + parabolas": _NINE_TALKERS | {"streams": "av", "lips": GeometryFeatures()},
-    # As an option, the front end tells the experiment that it needs the model's file.
-    "digits, audio + Candide-3": _NINE_TALKERS
-    | {"streams": "av", "options": {"video": FaceModelFeatures()}},
+    "digits, audio + Candide-3": _NINE_TALKERS | {"streams": "av", "lips": FaceModelFeatures()},
 }
 
 _ZERO_DB = Condition("recorded-babble", 0)

@@ -1,10 +1,6 @@
 """Second stages that know something that the first does not, and the controls that go with them."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Self
-
 import numpy as np
-from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.decomposition import KernelPCA
 
@@ -21,14 +17,15 @@ from avsr_lib.cascade.second_stage import SecondStages
 from avsr_lib.classifiers.methods import METHODS
 from avsr_lib.classifiers.search import search_settings
 from avsr_lib.classifiers.shrinkage_lda import ShrinkageLDA
-from avsr_lib.clip import Clip
+from avsr_lib.evaluation.conditions import Condition
 from avsr_lib.evaluation.experiment import Experiment
-from avsr_lib.features.lips import LbpFeatures
+from avsr_lib.evaluation.rows import Answers
+from avsr_lib.evaluation.study import Answerer, Examples, Study
 from avsr_lib.features.pyramids import LipPyramid, SoundPyramid
+from avsr_lib.studies.absent_class_cascades import SCORED, Stages, Trial
 from avsr_lib.studies.absent_class_search import WIDE_GRIDS, Plan
-from avsr_lib.studies.absent_class_system import CascadeVariants, Trial
 from avsr_lib.studies.absent_class_variants import DEFAULT
-from avsr_lib.systems.system import System
+from avsr_lib.systems.words import WordSystem
 
 #: What a second stage may read, with the shrinkage that `PyramidSystem` uses for that stream.
 SOURCES = {
@@ -38,8 +35,8 @@ SOURCES = {
 }
 
 
-class NewInformation(System):
-    """A lip reader's cascade, whose second stage is a `ShrinkageLDA` on each of `SOURCES`.
+def new_information(system: WordSystem, train: Examples, plan: Plan | None) -> Answerer:
+    """Give a lip reader's cascade a second stage that is a `ShrinkageLDA` on each of `SOURCES`.
 
     The rows are those of `CascadeVariants`, with a source as the ``variant``, and these answers.
 
@@ -56,72 +53,62 @@ class NewInformation(System):
 
     Parameters
     ----------
-    first
-        The first stage, an SVM on the lips.
+    system
+        An SVM of both streams. Without its sound, it is the first stage.
+    train
+        The training examples.
+    plan
+        As in `CascadeVariants`.
     """
+    first = Stages(system.set_params(audio=None), train, plan)
+    front_ends = {
+        name: clone(front_end).fit(first.clips)
+        for name, (front_end, _) in SOURCES.items()
+        if front_end is not None
+    }
 
-    streams = "av"
-    views = ("registered",)
-    scored = (*CascadeVariants.scored, "absent", "always", "alone")
-    holds_clips = True
-
-    def __init__(self, first: CascadeVariants) -> None:
-        self.first = first
-
-    def fit(self, clips: Sequence[Clip], texts: Any, groups: ArrayLike | None = None) -> Self:
-        """Train the first stage and the sources' front ends. The rest is trained when tested."""
-        self.first_ = clone(self.first).fit(clips, texts, groups)
-        self.front_ends_ = {
-            name: clone(front_end).fit(self.first_.clips_)
-            for name, (front_end, _) in SOURCES.items()
-            if front_end is not None
-        }
-        return self
-
-    def answers(
-        self, clips: Sequence[Clip], texts: Sequence[str], condition: Any
-    ) -> list[Mapping[str, Any]]:
-        """Return the columns of each source."""
-        first = self.first_
-        test = Trial(first, list(clips), texts, condition)
+    def answer(examples: Examples, condition: Condition) -> Answers:
+        test = Trial(first, examples, condition)
         candidates = shortlist(test.scores, DEFAULT.n_candidates)
-        pairs = conflict_pairs(first.shipped_.confusion_, DEFAULT.n_pairs)
+        pairs = conflict_pairs(first.shipped.confusion_, DEFAULT.n_pairs)
         fired = np.asarray(pairs_present(candidates, pairs).any(axis=1))
         shared, found = first.columns(DEFAULT, test), []
         for name, (_, shrinkage) in SOURCES.items():
-            known, new = first.X_, test.X
-            if front_end := self.front_ends_.get(name):
-                known, new = map(front_end.transform, (first.clips_, [*map(condition, clips)]))
-            scores = ShrinkageLDA(shrinkage).fit(known, first.codes_).decision_function(new)
-            model_for = SecondStages(ShrinkageLDA(shrinkage), known, first.codes_)
+            known, new = first.X, test.X
+            if front_end := front_ends.get(name):
+                known = front_end.transform(first.clips)
+                new = front_end.transform(list(map(condition, test.clips)))
+            scores = ShrinkageLDA(shrinkage).fit(known, first.codes).decision_function(new)
+            model_for = SecondStages(ShrinkageLDA(shrinkage), known, first.codes)
             codes = {
                 "prediction": rescored(candidates, fired, scores),
                 "absent": winners(
                     candidates, second_stage_scores(new, candidates, fired, model_for)
                 ),
                 "always": rescored(candidates, np.ones_like(fired), scores),
-                "control": self._joined(known, new, test.X),
+                "control": _joined(first, known, new, test.X),
                 "alone": scores.argmax(axis=1),
             }
-            found.append(
-                shared | {"variant": name} | {k: first.words_[v] for k, v in codes.items()}
-            )
-        return list(found)
+            found.append(shared | {"variant": name} | {k: first.words[v] for k, v in codes.items()})
+        return found
 
-    def _joined(self, known: Array, new: Array, own_new: Array) -> Array:
-        """Search and train an SVM on the first stage's vectors and a source's, equally scaled."""
-        first, spread = self.first_, np.sqrt(known.var(axis=0).sum())
-        # Coordinates in the training vectors' span keep their distances, in far fewer numbers.
-        span = KernelPCA(kernel="linear")
-        X = span.fit_transform(np.hstack([first.X_, known / spread]) / 2**0.5)
-        svm, folds = METHODS["svm"].estimator, first.search_.folds
-        best = search_settings(svm, WIDE_GRIDS["svm"], X, first.codes_, folds).estimator
-        joined = span.transform(np.hstack([own_new, new / spread]) / 2**0.5)
-        return clone(best).fit(X, first.codes_).predict(joined)
+    return answer
 
 
-_SEARCHED_SVM = CascadeVariants(None, LbpFeatures("registered"), "svm", plan=Plan())
+def _joined(first: Stages, known: Array, new: Array, own_new: Array) -> Array:
+    """Search and train an SVM on the first stage's vectors and a source's, equally scaled."""
+    spread = np.sqrt(known.var(axis=0).sum())
+    # Coordinates in the training vectors' span keep their distances, in far fewer numbers.
+    span = KernelPCA(kernel="linear")
+    X = span.fit_transform(np.hstack([first.X, known / spread]) / 2**0.5)
+    svm, folds = METHODS["svm"].estimator, first.search.folds
+    best = search_settings(svm, WIDE_GRIDS["svm"], X, first.codes, folds).estimator
+    joined = span.transform(np.hstack([own_new, new / spread]) / 2**0.5)
+    return clone(best).fit(X, first.codes).predict(joined)
 
-NEW_INFORMATION = Experiment("avletters", NewInformation(_SEARCHED_SVM), "av", "repetitions")
+
+_STUDY = Study(new_information, "svm", (*SCORED, "absent", "always", "alone"), {"plan": Plan()})
+
+NEW_INFORMATION = Experiment("avletters", _STUDY, "av", "repetitions")
 
 EXPERIMENTS = {"new information": NEW_INFORMATION}

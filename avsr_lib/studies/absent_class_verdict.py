@@ -10,7 +10,7 @@ from avsr_lib.evaluation.metrics import paired_test
 from avsr_lib.evaluation.store import results
 from avsr_lib.paths import project_data
 from avsr_lib.studies.absent_class import EXPERIMENTS, SAMPLE
-from avsr_lib.studies.absent_class_system import CascadeVariants
+from avsr_lib.studies.absent_class_cascades import SCORED
 
 
 def stored_rows(scenarios: Sequence[str] | None = None, *, recompute: str = "none") -> pd.DataFrame:
@@ -37,9 +37,10 @@ def fresh_rows(trials: Mapping[str, Experiment]) -> pd.DataFrame:
 
 
 def _labelled(rows: pd.DataFrame, trials: Mapping[str, Experiment]) -> pd.DataFrame:
+    methods = {key: trial.system.system.classifier.method for key, trial in trials.items()}
     return rows.assign(
         scenario=rows["experiment"].map({key: key.split("/")[0] for key in trials}),
-        method=rows["experiment"].map({key: trial.system.method for key, trial in trials.items()}),
+        method=rows["experiment"].map(methods),
     )
 
 
@@ -53,7 +54,7 @@ def tally(rows: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
         ``control`` and ``ceiling``; ``fired``; ``rescued`` and ``spoiled``, which the cascade
         put right and wrong; and their difference, ``gain``. ``n`` counts the rows.
     """
-    right = rows[list(CascadeVariants.scored)].eq(rows["truth"], axis=0)
+    right = rows[list(SCORED)].eq(rows["truth"], axis=0)
     flags = right.rename(columns={"prediction": "cascade"}).assign(
         fired=rows["fired"],
         rescued=right["prediction"] & ~right["plain"],

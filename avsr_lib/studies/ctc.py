@@ -6,7 +6,6 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import log_softmax
-from sklearn.base import clone
 
 from avsr_lib.arrays import Array
 from avsr_lib.clip import ROW_RATE, Clip
@@ -17,7 +16,6 @@ from avsr_lib.hmm.ctc import ctc_decode, ctc_posteriors
 from avsr_lib.hmm.flat_start import active_span
 from avsr_lib.hmm.grammar import Grammar
 from avsr_lib.hmm.lexicon import pronunciations
-from avsr_lib.lazy import Lazy
 from avsr_lib.neural.backpropagation import Adam, backward, forward, initial_layers
 from avsr_lib.sequences.deltas import splice
 from avsr_lib.systems.hypothesis import Hypothesis, Word
@@ -112,28 +110,6 @@ class CTCSystem(System):
         return first, splice(x[first : end + _MARGIN], _CONTEXT).astype(np.float32)
 
 
-class FewerSentences(System):
-    """Trains a system of sound on ``size`` evenly spaced sentences of the training set."""
-
-    streams = "audio"
-
-    def __init__(self, system: System, size: int) -> None:
-        self.system = system
-        self.size = size
-
-    def fit(self, clips: Sequence[Clip], texts: Any, groups: ArrayLike | None = None) -> Self:
-        """Train on the chosen sentences."""
-        kept = [n * len(clips) // self.size for n in range(self.size)]
-        self.system_ = clone(self.system).fit(
-            Lazy(clips.__getitem__, kept), [texts[n] for n in kept]
-        )
-        return self
-
-    def predict(self, clips: Sequence[Clip]) -> Array:
-        """Return the recognised texts, of shape (clips,)."""
-        return self.system_.predict(clips)
-
-
 _GRAMMAR = Grammar(SLOTS)
 # Both learn from clean sound alone, with the same cepstra, lexicon and grammar.
 _RIVALS: Mapping[str, System] = {
@@ -142,7 +118,7 @@ _RIVALS: Mapping[str, System] = {
 }
 
 EXPERIMENTS = {
-    f"{name} {size}": Experiment("grid", FewerSentences(system, size), "audio")
+    f"{name} {size}": Experiment("grid", system, "audio", train_size=size)
     for name, system in _RIVALS.items()
     for size in SIZES
 } | {"ctc untrimmed": Experiment("grid", CTCSystem(_GRAMMAR, trim=False), "audio")}

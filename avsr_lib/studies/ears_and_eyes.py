@@ -1,15 +1,14 @@
 """wav2vec 2.0, which has never heard the talker, held to GRID's grammar and given our lips."""
 
 import functools
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, Self
-
-from numpy.typing import ArrayLike
+from collections.abc import Callable, Iterator
 
 from avsr_lib.arrays import Array
-from avsr_lib.clip import Clip, View
-from avsr_lib.evaluation.conditions import sweep
+from avsr_lib.clip import Clip
+from avsr_lib.evaluation.conditions import Condition, sweep
 from avsr_lib.evaluation.experiment import Experiment
+from avsr_lib.evaluation.rows import Answers
+from avsr_lib.evaluation.study import Answerer, Examples, Study
 from avsr_lib.extras import NEURAL
 from avsr_lib.hmm.ctc import ctc_decode, ctc_greedy
 from avsr_lib.hmm.decoder import decode
@@ -18,6 +17,8 @@ from avsr_lib.pretrained.checkpoints import CHECKPOINTS
 from avsr_lib.pretrained.wav2vec2 import Wav2Vec2
 from avsr_lib.systems.system import System
 from avsr_lib.systems.weighted import weighted_system
+
+_COLUMNS = ("prediction", "free", "grammar", "lips")
 
 #: The network learnt its spelling from novels, so each word may also be written as it sounds.
 SOUNDS_LIKE = {
@@ -59,57 +60,43 @@ def rescored(sentence: str, grammar: Grammar, score: Callable[[str], float]) -> 
     return " ".join(max(options, key=score).split()[place] for place, options in choices)
 
 
-class EarsAndEyes(System):
-    """The lips propose a sentence, and each of its words is `rescored` by them and wav2vec 2.0.
+def ears_and_eyes(_: System, train: Examples, weight: float) -> Answerer:
+    """Let the lips propose a sentence, whose words are `rescored` by them and wav2vec 2.0.
 
-    Parameters
-    ----------
-    weight
-        Of the network's log score, beside 1 for the lips'. Chosen on the development sentences.
+    Only the lips are trained. The columns are what both say (``prediction``), the network
+    ``free`` and under the ``grammar``, and the ``lips`` alone. ``weight`` multiplies the
+    network's log score, beside 1 for the lips'.
     """
+    lips = weighted_system("video").fit(*train)
+    hmm = lips.hmm_
 
-    streams = "av"
-    scored = ("prediction", "free", "grammar", "lips")
-    needs = (NEURAL, CHECKPOINTS["wav2vec2-base"])
-
-    def __init__(self, weight: float = 16.0) -> None:
-        self.weight = weight
-
-    @property
-    def views(self) -> tuple[View, ...]:
-        """The views of the mouth that its clips must be loaded with."""
-        return weighted_system("video").views
-
-    def fit(self, clips: Sequence[Clip], texts: Any, groups: ArrayLike | None = None) -> Self:
-        """Train the lips. The ears learn nothing."""
-        self.lips_ = weighted_system("video").fit(clips, texts, groups)
-        return self
-
-    def answers(
-        self, clips: Sequence[Clip], texts: Sequence[str], condition: Callable[[Clip], Clip]
-    ) -> list[Mapping[str, Any]]:
-        """Return what both say, and the network free and under the grammar, and the lips."""
-        ears = Wav2Vec2()
-        rows = [self._answers(ears, condition(clip)) for clip in clips]
-        return [dict(zip(self.scored, map(list, zip(*rows, strict=True)), strict=True))]
-
-    def _answers(self, ears: Wav2Vec2, clip: Clip) -> tuple[str, ...]:
+    def sentences(ears: Wav2Vec2, clip: Clip) -> tuple[str, ...]:
         assert clip.samples is not None
-        hmm, log_probs = self.lips_.hmm_, ears(clip.samples)
-        (emissions,) = self.lips_.emissions([clip])
+        log_probs = ears(clip.samples)
+        (emissions,) = lips.emissions([clip])
 
         @functools.cache
         def score(text: str) -> float:
             _, heard = held_to_grammar(ears, log_probs, Grammar.transcript(text.split()))
-            return self.weight * heard + decode(hmm.network(text), emissions).score
+            return weight * heard + decode(hmm.network(text), emissions).score
 
         seen = decode(hmm.network(), emissions).text
         held, _ = held_to_grammar(ears, log_probs, hmm.grammar_)
         return rescored(seen, hmm.grammar_, score), ears.read(ctc_greedy(log_probs)), held, seen
 
+    def answer(test: Examples, condition: Condition) -> Answers:
+        ears = Wav2Vec2()
+        rows = [sentences(ears, condition(clip)) for clip in test.clips]
+        return [dict(zip(_COLUMNS, map(list, zip(*rows, strict=True)), strict=True))]
+
+    return answer
+
+
+# The weight was chosen on the development sentences.
+_STUDY = Study(
+    ears_and_eyes, "weighted", _COLUMNS, {"weight": 16.0}, (NEURAL, CHECKPOINTS["wav2vec2-base"])
+)
 
 EXPERIMENTS = {
-    "wav2vec": Experiment(
-        "grid", EarsAndEyes(), "av", conditions=sweep("recorded-babble", (-10, 0, None))
-    )
+    "wav2vec": Experiment("grid", _STUDY, "av", conditions=sweep("recorded-babble", (-10, 0, None)))
 }

@@ -1,20 +1,21 @@
 """From the paper's lip features to the pyramid system, one change at a time."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from sklearn.linear_model import RidgeClassifierCV
 
 from avsr_lib.arrays import Array, Batch
 from avsr_lib.cache import cached
 from avsr_lib.classifiers.shrinkage_lda import ShrinkageLDA
-from avsr_lib.clip import Clip
 from avsr_lib.errors import AvsrError
+from avsr_lib.evaluation.conditions import Condition
+from avsr_lib.evaluation.rows import Answers
+from avsr_lib.evaluation.study import Answerer, Examples, Study
 from avsr_lib.features.pyramids import N_PATTERNS, LipPyramid, lip_histograms, sample_of
 from avsr_lib.sequences.pyramid import temporal_pyramid
+from avsr_lib.systems.pyramid import PyramidSystem
 from avsr_lib.systems.system import System
 from avsr_lib.visual.lbp import lbp_top
 
@@ -33,29 +34,23 @@ STEPS = {
 }
 
 
-class LipSteps(System):
+class LipSteps(Study):
     """Read the lips of isolated words after each of `STEPS`, which become an experiment's columns.
 
     Every clip's histograms are held in memory.
     """
 
-    streams = "video"
-    views = ("registered",)
-    scored = tuple(STEPS)
-    holds_clips = True
+    def __init__(self) -> None:
+        super().__init__(lip_steps, PyramidSystem("video"), tuple(STEPS))
 
-    def fit(self, clips: Sequence[Clip], texts: Any, groups: ArrayLike | None = None) -> Self:
-        """Keep the training clips. Each step is trained as it is tested, which saves memory."""
-        if any(" " in text for text in texts):
-            raise AvsrError("this corpus holds sentences, and these steps read single words")
-        self.clips_, self.words_ = list(clips), np.array(texts)
-        return self
 
-    def answers(
-        self, clips: Sequence[Clip], texts: Sequence[str], condition: Callable[[Clip], Clip]
-    ) -> list[Mapping[str, Any]]:
-        """Return each step's answers."""
-        every, n_train = [*self.clips_, *map(condition, clips)], len(self.clips_)
+def lip_steps(_: System, train: Examples) -> Answerer:
+    """Answer after each of `STEPS`. Each is trained as it is tested, which saves memory."""
+    if any(" " in text for text in train.texts):
+        raise AvsrError("this corpus holds sentences, and these steps read single words")
+
+    def answer(test: Examples, condition: Condition) -> Answers:
+        every, n_train = [*train.clips, *map(condition, test.clips)], len(train.clips)
         talkers = np.array([clip.talker or "" for clip in every])
         described = [_descriptions(clip.lips("registered")) for clip in every]
         averages, pyramids, histograms = zip(*described, strict=True)
@@ -67,8 +62,10 @@ class LipSteps(System):
         for name, X in steps:
             ridge = name in ("average", "slices")
             model = RidgeClassifierCV(np.logspace(-3, 2, 11)) if ridge else ShrinkageLDA()
-            columns[name] = model.fit(X[:n_train], self.words_).predict(X[n_train:]).tolist()
+            columns[name] = model.fit(X[:n_train], train.texts).predict(X[n_train:]).tolist()
         return [columns]
+
+    return answer
 
 
 @cached

@@ -10,8 +10,6 @@ from avsr_lib.evaluation.experiment import Experiment
 from avsr_lib.fusion.classifier_bank import ClassifierBank
 from avsr_lib.fusion.exact_svms import ExactSVMs
 from avsr_lib.studies.tandem import LOUDER_SNRS, SNRS, SYSTEMS
-from avsr_lib.studies.tandem_subset import SixthTrained
-from avsr_lib.systems.registry import build_system
 
 CAR, BABBLE = "recorded-car", "recorded-babble"
 CONDITIONS = (*sweep(CAR, (*LOUDER_SNRS, *SNRS)), *sweep(BABBLE, (-10, 0, 10)), CLEAN)
@@ -94,17 +92,14 @@ UNNORMALISED = {
 }
 
 
-def _on_sentences(name: str, streams: str, **options: Any) -> Experiment:
-    parts = build_system("sentences", name, streams, **options).get_params(deep=False)
-    conditions = sweep(CAR, (-15, None))
-    return Experiment("grid", SixthTrained(**parts), streams, conditions=conditions)
-
+# Exact SVMs can afford only a sixth of the training sentences.
+_on_sentences = partial(Experiment, "grid", conditions=sweep(CAR, (-15, None)), train_size=100)
 
 #: The same comparison on unbroken speech, in case the strings' joins favour one system. Both
 #: tandems have the C and gamma that were chosen for ours on the development sentences.
 SENTENCES = {
     f"{name}/sentences": _on_sentences(*SYSTEMS[name]) for name in ("audio", "lda39", "tandem")
-} | {"published/sentences": _on_sentences("tandem", "av", **as_published(C=0.1, gamma=1.0))}
+} | {"published/sentences": _on_sentences("tandem", "av", options=as_published(C=0.1, gamma=1.0))}
 
 EXPERIMENTS = (
     KNOWN

@@ -1,7 +1,8 @@
 """Training on the folder's takes, and scoring each take with a model that never met it."""
 
+import functools
 import shutil
-from collections import Counter
+from collections import ChainMap, Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,9 @@ from avsr_lib.corpora.recording import Recording
 from avsr_lib.endpointing.utterances import UtteranceFinder, cut_out
 from avsr_lib.errors import AvsrError
 from avsr_lib.evaluation.intervals import accuracy_interval
-from avsr_lib.evaluation.protocols import inner_groups
+from avsr_lib.evaluation.protocols import Fold, rounds
+from avsr_lib.evaluation.runner import Tester, run_folds
+from avsr_lib.pretrained.checkpoints import Checkpoint
 from avsr_lib.recognition.model_file import check_writable
 from avsr_lib.recognition.recognizer import Recognizer
 from avsr_lib.studio.folder import FEWEST_TAKES, StudioFolder, take_id
@@ -27,7 +30,6 @@ from avsr_lib.systems.training import clips_for, fit_system, usable_part
 
 LOUD_BABBLE = -5.0  #: The SNR of the score's noisy rows, in decibels.
 
-_MOST_FOLDS = 5
 _QUIET = {"quiet": Hardship()}
 _TESTS = {
     "av": _QUIET
@@ -60,8 +62,8 @@ def train(root: Path, report: Report) -> dict[str, Any]:
     identities = {take.name: take_id(take) for take in corpus}
     streams = _best_streams(corpus, report)
     system = build_system("words", name := folder.system(), streams)
-    for need in getattr(system, "needs", ()):
-        if not need.present:
+    for need in system.needs:
+        if isinstance(need, Checkpoint) and not need.present:
             report((0.3, f"Downloading {need.title}, {need.size}; the terminal shows how far"))
             need.download()
     usable = usable_part(corpus, system, jobs=1)
@@ -96,25 +98,21 @@ def held_out_answers(
     The takes to learn from are trimmed to their words. A test gets the whole take, from the
     corpus, and must find the word for itself in the noise or by the lips, as it must live.
     """
-    dealt: Counter[str] = Counter()
-    turns = np.zeros(len(takes), int)
-    for index in sorted(range(len(takes)), key=lambda i: takes[i].take or 0):
-        turns[index] = dealt[takes[index].text]
-        dealt[takes[index].text] += 1
-    n_folds = min(_MOST_FOLDS, max(dealt.values()))
-    tests = _TESTS[system.streams]
-    answers = {name: [""] * len(takes) for name in tests}
-    for fold in range(n_folds):
-        report((0.3 + 0.45 * fold / n_folds, f"Testing on unseen takes, {fold + 1} of {n_folds}"))
-        is_held = turns % n_folds == fold
-        rest = [take for take, held in zip(takes, is_held, strict=True) if not held]
-        trained = fit_system(system, rest, groups=inner_groups(rest))
-        finder = UtteranceFinder().fit(clips_for(trained, rest))
-        for index in np.flatnonzero(is_held).tolist():
-            (whole,) = clips_for(trained, [corpus[takes[index].name]])
-            for name, hardship in tests.items():
-                answers[name][index] = _best_guess(trained, finder, hardship(whole))
-    return answers
+    folds, tests = rounds(takes), _TESTS[system.streams]
+
+    def train_on(fold: Fold) -> Tester[dict[str, str]]:
+        done, n = folds.index(fold), len(folds)
+        report((0.3 + 0.45 * done / n, f"Testing on unseen takes, {done + 1} of {n}"))
+        trained = fit_system(system, fold.train, groups=fold.groups)
+        finder = UtteranceFinder().fit(clips_for(trained, fold.train))
+        whole = functools.cache(lambda name: clips_for(trained, [corpus[name]])[0])
+        return lambda held, condition: {
+            take.name: _best_guess(trained, finder, condition(whole(take.name))) for take in held
+        }
+
+    found = run_folds(train_on, folds, tests, jobs=1)
+    guesses = {test: ChainMap(*(answers[test] for answers in found)) for test in tests}
+    return {test: [guesses[test][take.name] for take in takes] for test in tests}
 
 
 def _best_guess(system: System, finder: UtteranceFinder, take: Clip) -> str:

@@ -1,7 +1,7 @@
 """The one protocol that every recogniser follows, for words and for sentences."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar, Self
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,9 +10,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from avsr_lib.arrays import Array
 from avsr_lib.clip import Clip, View
 from avsr_lib.errors import AvsrError
+from avsr_lib.extras import Extra
 from avsr_lib.features.front_end import views_of
 from avsr_lib.hmm.lexicon import WHOLE_WORDS_ONLY
-from avsr_lib.lazy import Lazy
+from avsr_lib.pretrained.checkpoints import Checkpoint
 from avsr_lib.systems.forced_alignment import align_recognised
 from avsr_lib.systems.hypothesis import Hypothesis, Word
 
@@ -32,10 +33,6 @@ class System(BaseEstimator):
         The front end for the lips, or None.
     tolerates_missing_stream
         Whether it recognises a clip that lacks one of two streams from the other.
-    scored
-        The columns of `answers` that hold recognised texts.
-    holds_clips
-        Whether it keeps its training clips, so that it should not be put in the cache.
 
     Examples
     --------
@@ -50,8 +47,6 @@ class System(BaseEstimator):
     audio: Any = None
     video: Any = None
     tolerates_missing_stream = False
-    scored: ClassVar[tuple[str, ...]] = ("prediction",)
-    holds_clips: ClassVar = False
 
     @property
     def streams(self) -> str:
@@ -86,6 +81,16 @@ class System(BaseEstimator):
     def added_words(self) -> tuple[str, ...]:
         """The words that, once trained, it can recognise although no recording had them."""
         return ()
+
+    @property
+    def needs(self) -> tuple[Extra | Checkpoint, ...]:
+        """The extras and the pretrained models that training it needs."""
+        return ()
+
+    @property
+    def scores_match(self) -> bool:
+        """Whether its score for the sound says how near the word is, so it needs no templates."""
+        return False
 
     def with_words(self, lexicon: Mapping[str, str | Sequence[str]]) -> Self:
         """Return a trained copy that also knows some words, given their pronunciations."""
@@ -135,29 +140,6 @@ class System(BaseEstimator):
         import jiwer
 
         return 1 - jiwer.wer(list(map(str, texts)), list(map(str, self.predict(clips))))
-
-    def answers(
-        self, clips: Sequence[Clip], texts: Sequence[str], condition: Callable[[Clip], Clip]
-    ) -> list[Mapping[str, Any]]:
-        """Return the columns of an experiment's results, with a value for each test clip.
-
-        An ablation overrides this, to give many variants' answers from one training.
-
-        Parameters
-        ----------
-        clips
-            The test utterances, as they were recorded.
-        texts
-            Their transcripts, for a study's ceilings and oracles. No system answers from them.
-        condition
-            The noise or fault to test in.
-
-        Returns
-        -------
-        list of dict
-            One set of columns, or one for each variant.
-        """
-        return [{"prediction": list(map(str, self.predict(Lazy(condition, clips))))}]
 
 
 class IsolatedWordSystem(System, ClassifierMixin):

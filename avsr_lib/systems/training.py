@@ -79,7 +79,7 @@ def usable_part(corpus: Corpus, system: System, *, jobs: int | None = None) -> C
 
 def _require_extras(system: System) -> None:
     """Ask for a missing package first, since reading the recordings can take many minutes."""
-    for need in getattr(system, "needs", ()):
+    for need in system.needs:
         if isinstance(need, Extra):
             need.require("Training this system")
 
@@ -95,11 +95,19 @@ def _trimmed_to_word(recording: Recording, clip: Clip) -> Recording:
 
 
 def clips_for(
-    system: System, recordings: Sequence[Recording], *, training: bool = False
+    system: System,
+    recordings: Sequence[Recording],
+    *,
+    training: bool = False,
+    alter: Callable[[Clip], Clip] | None = None,
 ) -> Lazy[Clip]:
-    """Return the recordings' clips, with the streams that a system reads."""
+    """Return the recordings' clips, with the streams that a system reads.
+
+    A clip that ``alter`` changes keeps the original as its ``clean``.
+    """
     audio = system.trains_on_sound if training else system.streams != "video"
-    return Lazy(partial(_clip, audio=audio, views=system.views), recordings)
+    clips = Lazy(partial(_clip, audio=audio, views=system.views), recordings)
+    return clips if alter is None else Lazy(lambda clip: replace(alter(clip), clean=clip), clips)
 
 
 def _clip(recording: Recording, *, audio: bool, views: Sequence[View]) -> Clip:
@@ -129,9 +137,7 @@ def fit_system(
         Applied to each clip before training, such as a noisy `Condition`.
     """
     system, texts = clone(system), [recording.text for recording in recordings]
-    clips = clips_for(system, recordings, training=True)
-    if alter is not None:
-        clips = Lazy(lambda clip: replace(alter(clip), clean=clip), clips)
+    clips = clips_for(system, recordings, training=True, alter=alter)
     # One thread sums in one order, so the model does not depend on the number of workers.
     with threadpool_limits(1):
         system.fit(clips, texts, groups=groups)

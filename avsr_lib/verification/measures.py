@@ -56,7 +56,7 @@ class Measures(NamedTuple):
 
     @property
     def damage(self) -> float:
-        """How spoilt the worse stream is, from 0 to 1."""
+        """How degraded the worse stream is, from 0 to 1."""
         return max(0.0, float(self.faults.max()) - _USUAL_FAULT) / (1 - _USUAL_FAULT)
 
 

@@ -92,7 +92,7 @@ def _reference(
     sounds = {item: clip for item in chosen if has_sound(clip := item.clip(True, ()))}
     widths = [bandwidth(clip.samples, clip.rate) for clip in sample if clip.samples is not None]
     rates = dict.fromkeys([min(clip.rate for clip in sounds.values()), TELEPHONE_RATE])
-    scores_match = getattr(system, "scores_match", False)
+    scores_match = system.scores_match
     templates = tuple(
         WordTemplates(rate).fit(list(sounds.values()), [item.text for item in sounds])
         for rate in (rates if task == "words" and not scores_match else ())

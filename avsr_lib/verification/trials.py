@@ -1,9 +1,9 @@
-"""Answers that a system gives to recordings that it was not trained on, clean and spoilt."""
+"""Answers that a system gives to recordings that it was not trained on, clean and degraded."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -13,7 +13,8 @@ from avsr_lib.clip import Clip
 from avsr_lib.corpora.recording import Recording
 from avsr_lib.errors import AvsrError
 from avsr_lib.evaluation.conditions import Condition
-from avsr_lib.evaluation.protocols import inner_groups
+from avsr_lib.evaluation.protocols import Fold, inner_groups
+from avsr_lib.evaluation.runner import Tester, run_folds
 from avsr_lib.systems.hypothesis import Hypothesis
 from avsr_lib.systems.system import System
 from avsr_lib.systems.training import clips_for, fit_system
@@ -24,7 +25,7 @@ _FOLDS = 3
 # By task. The share of a corpus that a fold trains on, between a least and a most number:
 _TRAINED = {"words": (0.35, 60, 400), "sentences": (0.15, 30, 200)}
 _CLEAN = {"words": 120, "sentences": 30}
-_SPOILT = {"words": 70, "sentences": 28}
+_DEGRADED = {"words": 70, "sentences": 28}
 _REVERSED = {"words": 24, "sentences": 6}
 _NOISES = (("babble-train", -10, 0), ("car-train", -15, 5), ("babble-train", 0, 15))  # SNRs in dB
 
@@ -33,35 +34,55 @@ class Trial(NamedTuple):
     """One answer. A reversed clip stands in for words that the system does not know."""
 
     recording: Recording
-    kind: Literal["clean", "spoilt", "reversed"]
+    kind: Literal["clean", "degraded", "reversed"]
     clip: Clip
     hypothesis: Hypothesis
     is_held_out: bool
 
 
-def run_trials(system: System, recordings: Sequence[Recording], task: str) -> Iterator[Trial]:
-    """Yield the answers of copies of a system, each trained on a bounded part of the recordings.
+def run_trials(system: System, recordings: Sequence[Recording], task: str) -> list[Trial]:
+    """Return the answers of copies of a system, each trained on a bounded part of the recordings.
 
     If no such part is enough to train on, the answers are the system's own, and not held out.
     """
-    folds = []
-    for trained, held in _folds(recordings, task):
-        with suppress(AvsrError, ValueError):
-            folds.append((fit_system(system, trained, groups=inner_groups(trained)), held))
-    folds = folds or [(system, _shuffled(recordings))]
-    tests = [(copy, item) for copy, held in folds for item in held[: _CLEAN[task] // len(folds)]]
-    tests = _shuffled(tests)
-    # With few recordings, each is spoilt in two ways.
-    n_spoilt = min(_SPOILT[task], 2 * len(tests))
-    for index, (copy, recording) in enumerate(tests):
-        clip = clips_for(system, [recording])[0]
-        versions: list = [("clean", clip)]
-        for turn in range(index, n_spoilt, len(tests)):
-            versions += [("spoilt", spoilt) for spoilt in _spoilt(clip, system, turn)]
-        if index < _REVERSED[task]:
-            versions.append(("reversed", _reversed(clip)))
-        for kind, version in versions:
-            yield Trial(recording, kind, version, copy.decode([version])[0], copy is not system)
+    if trials := _trials(system, list(_folds(recordings, task)), task):
+        return trials
+    return _trials(system, [Fold("all", (), tuple(_shuffled(recordings)), None)], task)
+
+
+def _trials(system: System, folds: list[Fold], task: str) -> list[Trial]:
+    """Test an equal share of each fold. A recording's turn among them all chooses its faults."""
+    folds = [replace(fold, test=fold.test[: _CLEAN[task] // len(folds)]) for fold in folds]
+    tested = _shuffled([recording for fold in folds for recording in fold.test])
+    turns = {recording.name: turn for turn, recording in enumerate(tested)}
+
+    def train(fold: Fold) -> Tester[list[Trial]]:
+        try:
+            copy = fit_system(system, fold.train, groups=fold.groups) if fold.train else system
+        except (AvsrError, ValueError):
+            return lambda *_: []
+        return lambda held, versions: [
+            Trial(recording, kind, version, copy.decode([version])[0], copy is not system)
+            for recording, clip in zip(held, clips_for(system, held), strict=True)
+            for kind, version in versions(clip, turns[recording.name])
+        ]
+
+    every = partial(_versions, system, task, len(tested))
+    found = run_folds(train, folds, {"every version": every}, jobs=1)
+    trials = [trial for answers in found for trial in answers["every version"]]
+    return sorted(trials, key=lambda trial: turns[trial.recording.name])
+
+
+def _versions(
+    system: System, task: str, n_tested: int, clip: Clip, turn: int
+) -> Iterator[tuple[str, Clip]]:
+    """Yield a clip as it is and, if its turn is early enough, degraded and reversed."""
+    yield "clean", clip
+    # With few recordings, each is degraded in two ways.
+    for fault in range(turn, min(_DEGRADED[task], 2 * n_tested), n_tested):
+        yield from (("degraded", version) for version in _degraded(clip, system, fault))
+    if turn < _REVERSED[task]:
+        yield "reversed", _reversed(clip)
 
 
 def in_turns(recordings: Sequence[Recording]) -> list[Recording]:
@@ -74,7 +95,7 @@ def in_turns(recordings: Sequence[Recording]) -> list[Recording]:
     return [shuffled[index] for index in np.argsort(turns, kind="stable")]
 
 
-def _folds(recordings: Sequence[Recording], task: str) -> Iterator[tuple[list, list]]:
+def _folds(recordings: Sequence[Recording], task: str) -> Iterator[Fold]:
     """Hold out whole talkers, or with one talker a take of each word."""
     ordered = in_turns(recordings)
     talkers = list(dict.fromkeys(recording.talker for recording in ordered))
@@ -101,10 +122,11 @@ def _folds(recordings: Sequence[Recording], task: str) -> Iterator[tuple[list, l
         if held := [item for item in held if all(known[word] for word in item.words)]:
             # A system asks for two examples of each word.
             lone = [item for item in trained if min(known[word] for word in item.words) < 2]
-            yield trained + lone, held
+            train = (*trained, *lone)
+            yield Fold(str(part), train, tuple(held), inner_groups(train))
 
 
-def _spoilt(clip: Clip, system: System, turn: int) -> list[Clip]:
+def _degraded(clip: Clip, system: System, turn: int) -> list[Clip]:
     """Return the clip with the fault whose turn it is, of those that it can have."""
     faults: list = list(_NOISES) if has_sound(clip) else []
     if clip.has_video:

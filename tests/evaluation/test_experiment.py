@@ -1,4 +1,5 @@
 import shutil
+from collections import Counter
 from dataclasses import replace
 from unittest.mock import Mock
 
@@ -12,11 +13,13 @@ from avsr_lib.audio.noise_sources import noise_source
 from avsr_lib.corpora.registry import load_corpus
 from avsr_lib.corpora.splits import stored_list
 from avsr_lib.errors import AvsrError
-from avsr_lib.evaluation import experiment, tasks
+from avsr_lib.evaluation import experiment
 from avsr_lib.evaluation.conditions import CLEAN, Condition, sweep
 from avsr_lib.evaluation.experiment import Experiment
+from avsr_lib.evaluation.study import Study
 from avsr_lib.features.audio import AudioFeatures
 from avsr_lib.paths import project_data
+from avsr_lib.studies import cascade_trial
 from avsr_lib.systems.training import fit_system, system_for
 from tests.small_corpus import write_small_corpus, write_sound
 
@@ -33,7 +36,7 @@ def folder(tmp_path, monkeypatch):
 def work(monkeypatch):
     """Count the systems trained and the trials run. ``stop_at`` interrupts that trial."""
     done = {"trained": 0, "tested": 0, "stop_at": None}
-    fit_system, clips_for = tasks.fit_system, tasks.clips_for
+    fit_system, clips_for = experiment.fit_system, experiment.clips_for
 
     def fit(*args, **kwargs):
         done["trained"] += 1
@@ -46,8 +49,8 @@ def work(monkeypatch):
         return clips_for(*args)
 
     # A function of the tests' own in these places would count as a patch, and stop the caching.
-    monkeypatch.setattr(tasks, "fit_system", Mock(side_effect=fit))
-    monkeypatch.setattr(tasks, "clips_for", Mock(side_effect=test_clips))
+    monkeypatch.setattr(experiment, "fit_system", Mock(side_effect=fit))
+    monkeypatch.setattr(experiment, "clips_for", Mock(side_effect=test_clips))
     return done
 
 
@@ -184,7 +187,7 @@ def test_the_default_systems_train_in_no_noise_that_tests_use(name, monkeypatch)
 
 def test_matched_training_gets_other_noise_than_its_test(folder, work):
     replace(small(folder), training=Condition("white", 0)).run()
-    assert tasks.fit_system.call_args.kwargs["alter"] == Condition("white-train", 0)
+    assert experiment.fit_system.call_args.kwargs["alter"] == Condition("white-train", 0)
 
 
 def test_a_method_that_a_reader_has_replaced_is_never_answered_from_the_cache(folder, monkeypatch):
@@ -193,3 +196,35 @@ def test_a_method_that_a_reader_has_replaced_is_never_answered_from_the_cache(fo
         patch.setattr(AudioFeatures, "_features", lambda _, clip: np.ones((clip.n_rows, 2)))
         assert not small(folder, [CLEAN]).run()["prediction"].equals(before["prediction"])
     pd.testing.assert_frame_equal(small(folder, [CLEAN]).run(), before)
+
+
+def what_it_learns_from(system, train):
+    return lambda test, condition: [{"prediction": "", "learnt": " ".join(train.texts)}]
+
+
+@pytest.mark.parametrize(
+    ("less", "learnt"),
+    [
+        ({}, {"one": 6, "two": 6, "six": 6}),
+        ({"train_size": 6}, {"one": 2, "two": 2, "six": 2}),
+        ({"withheld": ["one", "two"]}, {"six": 6}),
+        ({"withheld": "one", "train_size": 4}, {"two": 2, "six": 2}),
+    ],
+)
+def test_training_can_be_cut_down_while_every_recording_is_still_tested(folder, less, learnt):
+    rows = Experiment(folder, Study(what_it_learns_from, "hmm"), **less).run()
+    assert len(rows) == 27
+    assert all(Counter(words.split()) == learnt for words in rows["learnt"])
+
+
+@pytest.mark.parametrize("size", [0, -1, 19])
+def test_a_training_size_that_a_fold_lacks_is_refused(folder, size):
+    with pytest.raises(AvsrError, match="has 18 recordings to train on"):
+        Experiment(folder, "hmm", train_size=size).run()
+
+
+def test_a_study_trains_once_a_fold_and_its_answers_are_cached(folder, monkeypatch):
+    monkeypatch.setattr(experiment, "clone", trained := Mock(side_effect=experiment.clone))
+    trial = cascade_trial("svm", str(folder), "audio", conditions=NOISY)
+    pd.testing.assert_frame_equal(trial.run(), trial.run())
+    assert trained.call_count == 3

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,10 +11,11 @@ from avsr_lib.errors import AvsrError
 from avsr_lib.evaluation.conditions import Condition
 from avsr_lib.evaluation.experiment import Experiment
 from avsr_lib.evaluation.protocols import folds
+from avsr_lib.evaluation.study import Examples
 from avsr_lib.studies.absent_class import cascade_trial, trials_on
-from avsr_lib.studies.absent_class_rescoring import NewInformation
+from avsr_lib.studies.absent_class_cascades import Stages, _word_alone
+from avsr_lib.studies.absent_class_rescoring import NEW_INFORMATION
 from avsr_lib.studies.absent_class_search import DetailForm, wide_search
-from avsr_lib.studies.absent_class_system import CascadeVariants
 from avsr_lib.studies.absent_class_variants import DEFAULT, NOISY_PAIRS, READINGS, Variant
 from avsr_lib.studies.absent_class_verdict import compare
 from avsr_lib.systems.training import clips_for, fit_system, system_for
@@ -68,8 +71,9 @@ def test_firing_on_the_top_two_is_a_stricter_rule(rows):
 
 def test_noise_reaches_the_sound_and_leaves_the_lips():
     trial = cascade_trial("hmm", "builtin", "av", lips="eigenlips", talkers=["alto"])
-    recordings = trial.load().split("train")
-    study, clips = fit_system(trial.system, recordings), [*clips_for(trial.system, recordings[:1])]
+    recordings, system = trial.load().split("train"), trial.untrained(trial.load())
+    study = Stages(system, Examples(clips_for(system, recordings), [r.text for r in recordings]))
+    clips = study.clips[:1]
     (clean,), (noisy,) = (
         study.inputs(clips, None, c) for c in (Condition(), Condition("white", 0))
     )
@@ -80,7 +84,7 @@ def test_noise_reaches_the_sound_and_leaves_the_lips():
 def test_endpointing_keeps_a_word_and_a_margin():
     samples = np.random.default_rng(0).normal(0, 0.001, 16_000).astype(np.float32)
     samples[6400:9600] += 0.3 * np.sin(np.arange(3200))
-    (word,) = CascadeVariants(None, None, "svm", endpoint=True)._endpointed([Clip("a", 1, samples)])
+    word = _word_alone(Clip("a", 1, samples))
     np.testing.assert_array_equal(word.samples, samples[5600:10_400])
     assert word.duration == 0.3
 
@@ -106,10 +110,10 @@ def test_a_wide_search_finds_the_details_and_the_columns_that_tell_words_apart()
 
 
 def test_new_information_helps_within_the_ceiling_and_its_control_goes_beyond():
-    first = cascade_trial("svm", "builtin", "video", lips="eigenlips").system
+    study = replace(NEW_INFORMATION.study, settings={"plan": None})
     settings = dict(protocol="talkers", held_out="alto", per_talker=30)
-    rows = Experiment("builtin", NewInformation(first), "av", **settings).run()
-    right = rows[list(NewInformation.scored)].eq(rows.truth, axis=0)
+    rows = Experiment("builtin", study, "av", options={"lips": "eigenlips"}, **settings).run()
+    right = rows[list(study.scored)].eq(rows.truth, axis=0)
     assert rows.fired[(rows.prediction != rows.plain) | (rows.absent != rows.plain)].all()
     heard = right[rows.variant == "sound"].sum()
     assert heard.plain < heard.prediction <= heard.ceiling < heard.control

@@ -2,13 +2,15 @@ import pytest
 
 from avsr_lib.corpora.registry import load_corpus
 from avsr_lib.evaluation.conditions import CLEAN
+from avsr_lib.evaluation.experiment import train_on_fold
+from avsr_lib.evaluation.protocols import Fold
 from avsr_lib.studies import lip_transfer, networks
-from avsr_lib.systems.training import clips_for, fit_system
+from avsr_lib.systems.pyramid import PyramidSystem
 
 
 @pytest.mark.needs("neural")
-@pytest.mark.parametrize("system", [lip_transfer.Frozen(), lip_transfer.FineTuned(25)])
-def test_each_part_learns_to_tell_two_words_apart(system, monkeypatch):
+@pytest.mark.parametrize("study", [lip_transfer.FROZEN, lip_transfer.FINE_TUNED])
+def test_each_part_learns_to_tell_two_words_apart(study, monkeypatch):
     import torch
 
     from avsr_lib.neural.lip_training import LipModule
@@ -20,9 +22,8 @@ def test_each_part_learns_to_tell_two_words_apart(system, monkeypatch):
         [item for item in corpus.split(part) if item.text in ("two", "five")]
         for part in ("train", "test")
     )
-    texts = [item.text for item in test]
-    (found,) = fit_system(system, train).answers(clips_for(system, test), texts, CLEAN)
-    assert found == dict.fromkeys(system.scored, texts)
+    tester = train_on_fold(PyramidSystem("video"), study, CLEAN, Fold("test", train, test, None))
+    assert tester(test, CLEAN) == [dict.fromkeys(study.scored, [item.text for item in test])]
 
 
 def test_no_sample_of_the_stored_results_trains_the_lip_network():
