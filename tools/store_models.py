@@ -1,7 +1,8 @@
 """Keep small models in the current format, as a test that later versions still open them.
 
-Run ``python -m tools.store_models`` when a system or a format version is added. A model that is
-already stored is never written again: it stands for the files that users have.
+Run ``python -m tools.store_models`` when a system or a format version is added, and under each
+new version of scikit-learn. A model that is already stored is never written again: it stands for
+the files that users have.
 """
 
 import json
@@ -9,8 +10,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import sklearn
+from sklearn import ensemble
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.tree import DecisionTreeClassifier
 
 from avsr_lib.corpora.recording import Recording
 from avsr_lib.corpora.registry import load_corpus
@@ -28,6 +32,8 @@ from avsr_lib.sequences import WaveletForm
 from tools import random_whisper
 
 FOLDER = Path(__file__).parents[1] / "tests" / "recognition" / f"format-{VERSION}"
+#: scikit-learn's trees change their layout, so a model of them is kept for each of its versions.
+TREES_FOLDER = FOLDER.with_name("scikit-learn-" + ".".join(sklearn.__version__.split(".")[:2]))
 
 _FEW_EIGEN_LIPS = {"video__n_components": 12}
 _SMALL_NETWORKS = {"lip_network__n_units": 16, "sound_network__network__hidden": (32,)}
@@ -65,6 +71,18 @@ MODELS: dict[str, tuple[str, Any, str, dict[str, Any]]] = {
     "faces-weighted": ("grid", "weighted", "video", {"video__n_components": 30}),
 }
 
+_TREES = ensemble.VotingClassifier(
+    [
+        ("tree", DecisionTreeClassifier(random_state=0)),
+        ("forest", ensemble.RandomForestClassifier(3, random_state=0)),
+        ("extra", ensemble.ExtraTreesClassifier(2, random_state=0)),
+        ("ada", ensemble.AdaBoostClassifier(n_estimators=3, random_state=0)),
+        ("bagging", ensemble.BaggingClassifier(n_estimators=2, random_state=0)),
+        ("gradient", ensemble.GradientBoostingClassifier(n_estimators=2, random_state=0)),
+    ],
+    voting="soft",
+)
+
 _WORDS = ("one", "five", "nine")  # alike enough to give a cascade its conflict pairs
 _SENTENCES = 12
 _TESTS = 4
@@ -72,8 +90,10 @@ _TESTS = 4
 
 def main() -> None:
     """Train each model that is missing, and write down what it hears in a few test files."""
-    for stem, (name, system, streams, options) in MODELS.items():
-        path = FOLDER / f"{stem}.avsr"
+    wanted = {FOLDER / f"{stem}.avsr": recipe for stem, recipe in MODELS.items()}
+    trees = make_pipeline(AudioFeatures(), WaveletForm(), _TREES)
+    wanted[TREES_FOLDER / "trees.avsr"] = ("builtin", trees, "audio", {})
+    for path, (name, system, streams, options) in wanted.items():
         if path.exists():
             continue
         corpus = load_corpus(name)

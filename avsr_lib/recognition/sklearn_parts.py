@@ -3,11 +3,15 @@
 import functools
 import importlib
 import inspect
+import warnings
 from typing import Any
 
 import numpy as np
+import sklearn
+from sklearn.exceptions import InconsistentVersionWarning
 
 from avsr_lib.errors import AvsrError
+from avsr_lib.recognition.sklearn_versions import brought_up_to_date, taken_apart, written_by
 
 # What estimators hold besides other estimators, which skops does not trust by itself.
 _INNER_PARTS = (
@@ -73,7 +77,18 @@ def load_machines(content: bytes) -> list[Any]:
     """Undo `dump_machines`, making nothing but scikit-learn's and NumPy's numerical objects."""
     import skops.io
 
-    return skops.io.loads(content, trusted=_untrusted(content)[0])
+    theirs, ours, content = written_by(content), sklearn.__version__, taken_apart(content)
+    try:
+        with warnings.catch_warnings(action="ignore", category=InconsistentVersionWarning):
+            machines = skops.io.loads(content, trusted=_untrusted(content)[0])
+        return brought_up_to_date(machines, is_other_version=theirs != ours)
+    except (AttributeError, ImportError, LookupError, TypeError, ValueError) as error:
+        if theirs == ours:
+            raise
+        raise AvsrError(
+            f"was saved with scikit-learn {theirs}, and holds a part that scikit-learn {ours} "
+            f"cannot use; install scikit-learn=={theirs}, or train it again"
+        ) from error
 
 
 def _untrusted(content: bytes) -> tuple[list[str], list[str]]:

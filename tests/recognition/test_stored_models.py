@@ -1,5 +1,6 @@
 """Files that users already have must go on working. If this fails, mend the code, not the files."""
 
+import hashlib
 import json
 import re
 import zipfile
@@ -13,24 +14,53 @@ from avsr_lib.recognition.model_file import VERSION
 from avsr_lib.recognition.stable_names import CLASSES
 from tools.store_models import answers_of
 
-STORED = sorted(Path(__file__).parent.glob("format-*/*.avsr"))
+STORED = sorted(Path(__file__).parent.glob("*/*.avsr"))
+FACES = [path for path in STORED if path.stem.startswith("faces")]
+#: Of the four GRID files from which the answers of `FACES` were stored.
+STORED_ENCODING = "7f61dfe544f983b9"
+#: Another encoding changes the pixels. Three of them kept 83 to 97% of each word's three best
+#: guesses, and guessing would keep 57%.
+LEAST_KEPT = 0.75
 
 
-def case(path):
-    """The models named "faces" read GRID, so they also fail if a face's crop moves."""
-    marks = [pytest.mark.corpus("grid")] if path.stem.startswith("faces") else []
-    return pytest.param(path, marks=marks, id=f"{path.parent.name}/{path.stem}")
+def name_of(path):
+    return f"{path.parent.name}/{path.stem}"
 
 
-@pytest.mark.parametrize("path", [case(path) for path in STORED])
-def test_a_stored_model_opens_and_gives_the_same_words_and_runners_up(path):
-    model, expected = Recognizer.load(path), json.loads(path.with_suffix(".json").read_bytes())
-    corpus = load_corpus(expected["corpus"])
-    found = answers_of(model, [corpus[name] for name in expected["heard"]])
-    assert all(expected["heard"].values()) and found["heard"] == expected["heard"]
+def stored_answers(path):
+    """Return a model's answers as they were stored, and the recordings that it was given."""
+    expected = json.loads(path.with_suffix(".json").read_bytes())
+    corpus = load_corpus(expected.pop("corpus"))
+    assert all(expected["heard"].values())
     # A model of format 1 rejects nothing.
-    every = {name: " ".join(best for best, *_ in words) for name, words in found["heard"].items()}
-    assert found["accepted"] == expected.get("accepted", every)
+    every = {name: " ".join(w[0] for w in words) for name, words in expected["heard"].items()}
+    return {"accepted": every} | expected, [corpus[name] for name in expected["heard"]]
+
+
+def share_kept(stored, found):
+    pairs = [pair for both in zip(stored, found, strict=True) for pair in zip(*both, strict=True)]
+    return sum(len({*before} & {*now}) for before, now in pairs) / sum(len(b) for b, _ in pairs)
+
+
+@pytest.mark.filterwarnings("error::sklearn.exceptions.InconsistentVersionWarning")
+@pytest.mark.parametrize("path", [path for path in STORED if path not in FACES], ids=name_of)
+def test_a_stored_model_opens_and_gives_the_same_words_and_runners_up(path):
+    expected, recordings = stored_answers(path)
+    assert answers_of(Recognizer.load(path), recordings) == expected
+
+
+@pytest.mark.corpus("grid")
+@pytest.mark.parametrize("path", FACES, ids=name_of)
+def test_a_stored_lip_reader_reads_any_encoding_of_a_face_as_it_did(path):
+    expected, recordings = stored_answers(path)
+    found = answers_of(Recognizer.load(path), recordings)
+    stored, heard = list(expected["heard"].values()), list(found["heard"].values())
+    of_other_sentences = heard[1:] + heard[:1]
+    assert share_kept(stored, heard) >= LEAST_KEPT > share_kept(stored, of_other_sentences)
+    # From the very same files nothing may change, so this also fails if a face's crop moves.
+    content = b"".join(recording.path.read_bytes() for recording in recordings)
+    if hashlib.sha256(content).hexdigest().startswith(STORED_ENCODING):
+        assert found == expected
 
 
 def test_every_kind_of_part_is_in_a_stored_model():
