@@ -1,6 +1,5 @@
 """Sending the library's parallel work to a Dask cluster, which is an optional extra."""
 
-import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
@@ -11,7 +10,7 @@ import joblib
 
 from avsr_lib.errors import AvsrError
 from avsr_lib.library_source import source_fingerprint
-from avsr_lib.paths import cache_folder
+from avsr_lib.paths import cache_folder, scratch_folder
 
 _PATIENCE = 10  # seconds to wait for the scheduler, and again for its first worker
 
@@ -63,8 +62,8 @@ def _check_workers(client: Any, address: str, files: Sequence[Path]) -> None:
     except TimeoutError as error:
         raise AvsrError(f"{address}: this cluster has no workers") from error
     cache_folder().mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=cache_folder()) as marker:
-        expected = source_fingerprint("avsr_lib"), Path(marker).name, list(files)
+    with scratch_folder(cache_folder()) as marker:
+        expected = source_fingerprint("avsr_lib"), marker.name, list(files)
         try:
             faults = client.run(_fault, *expected)
         except ImportError as error:

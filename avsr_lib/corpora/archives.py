@@ -3,7 +3,6 @@
 import gzip
 import shutil
 import tarfile
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Generator, Iterator
@@ -13,6 +12,7 @@ from typing import IO
 
 from avsr_lib.corpora.files import is_litter
 from avsr_lib.errors import AvsrError
+from avsr_lib.paths import scratch_folder
 
 
 @contextmanager
@@ -20,8 +20,8 @@ def staging(root: Path) -> Iterator[Path]:
     """Yield a hidden folder under ``root`` that is removed afterwards, whatever happens."""
     try:
         root.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".partial-", dir=root) as folder:
-            yield Path(folder)
+        with scratch_folder(root) as folder:
+            yield folder
     except OSError as error:
         raise AvsrError(
             f"{root}: cannot be written to ({error.strerror}); "

@@ -8,7 +8,6 @@ import functools
 import io
 import json
 import math
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Mapping
@@ -19,7 +18,7 @@ import numpy as np
 
 from avsr_lib.arrays import Array
 from avsr_lib.errors import AvsrError
-from avsr_lib.paths import atomic_path
+from avsr_lib.paths import atomic_path, scratch_folder
 from avsr_lib.recognition.migrations import migrated
 from avsr_lib.recognition.plain_data import Decoder, Encoder
 from avsr_lib.recognition.sklearn_parts import dump_machines, load_machines
@@ -60,7 +59,8 @@ def check_writable(path: Path) -> None:
         if path.exists() and not (path.is_file() and _is_model(path)):
             raise AvsrError(f"{path}: exists, and is not a model; choose another name")
         folder = next(parent for parent in path.resolve().parents if parent.exists())
-        tempfile.TemporaryFile(dir=folder).close()
+        with scratch_folder(folder):
+            pass
     except OSError as error:
         raise AvsrError(f"{path}: cannot be written ({error.strerror})") from error
 

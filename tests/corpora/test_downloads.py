@@ -5,7 +5,6 @@ import hashlib
 import io
 import random
 import tarfile
-import tempfile
 import threading
 import time
 import zipfile
@@ -220,7 +219,7 @@ def test_a_read_only_folder_is_named_before_any_download(server, avsr_data, monk
     def refuse(*_, **__):  # permissions would not stop a test that runs as root
         raise OSError(errno.EROFS, "Read-only file system")
 
-    monkeypatch.setattr(tempfile, "mkdtemp", refuse)
+    monkeypatch.setattr("os.mkdir", refuse)
     with pytest.raises(AvsrError, match="data: cannot be written to .Read-only.*AVSR_DATA"):
         avsr_data("fetch", "fsdd")
     assert server.requests == []
