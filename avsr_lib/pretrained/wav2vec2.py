@@ -23,7 +23,8 @@ class Wav2Vec2:
     Attributes
     ----------
     symbols
-        What each output stands for. The first is the blank, and ``|`` follows a word.
+        What each output stands for. The blank is put first, wherever the model has it, and ``|``
+        follows a word.
     """
 
     def __init__(self, weights: str | Path = "wav2vec2-base") -> None:
@@ -32,14 +33,18 @@ class Wav2Vec2:
         from transformers.utils import logging
 
         folder = checkpoint_folder(weights)
-        vocabulary = json.loads((folder / "vocab.json").read_bytes())
-        self.symbols = [symbol.lower() for symbol in sorted(vocabulary, key=vocabulary.get)]
         # It would report as missing a vector that only masks frames in training.
         verbosity = logging.get_verbosity()
         logging.set_verbosity_error()
         logging.disable_progress_bar()
         self._network = Wav2Vec2ForCTC.from_pretrained(folder).eval()
         logging.set_verbosity(verbosity)
+        config = self._network.config
+        # In ``transformers``, the padding token is CTC's blank.
+        self._order = sorted(range(config.vocab_size), key=lambda i: i != config.pad_token_id)
+        vocabulary = json.loads((folder / "vocab.json").read_bytes())
+        spellings = {index: symbol.lower() for symbol, index in vocabulary.items()}
+        self.symbols = [spellings.get(index, "") for index in self._order]
 
     def __call__(self, samples: Array) -> Array:
         """Turn (samples,) at 16 kHz into log probabilities of shape (frames, symbols), at 50 Hz."""
@@ -48,7 +53,7 @@ class Wav2Vec2:
         sound = (samples - samples.mean()) / np.sqrt(samples.var() + 1e-7)
         with torch.inference_mode():
             logits = self._network(torch.tensor(sound[None], dtype=torch.float32)).logits
-        return logits[0].log_softmax(dim=1).numpy()
+        return logits[0].log_softmax(dim=1)[:, self._order].numpy()
 
     def spell(self, text: str) -> list[int]:
         """Return the symbols of some words, each followed by the separator."""
