@@ -1,4 +1,4 @@
-"""Build, test and explore the book. Needs only Python 3.11, 3.12 or 3.13; the rest goes in .venv.
+"""Build, test and explore the book. Needs only Python 3.11 or newer; the rest goes in .venv.
 
 book [CHAPTER ...] [--recompute none|sample|all] [-p NAME VALUE]
     Execute the chapters and build the site in _build/html.
@@ -13,7 +13,7 @@ refresh [CHAPTER ...] [--all | --check]
 assignments hand-out FOLDER | mark ASSIGNMENT FOLDER
     Write the student versions of the assignments, or mark a folder of submissions.
 smoke lowest|newest ...
-    Install the wheel afresh, at either end of the supported versions, and use it.
+    Follow the README and the guide in a new install, at either end of the supported versions.
 bench
     Time the library beside its peers.
 """
@@ -28,7 +28,7 @@ import sys
 import time
 from pathlib import Path
 
-from tools.pythons import VERSIONS, describe, fault, find_python
+from tools.pythons import NEWEST_PINNED, NEWEST_WITH_PEERS, describe, fault, find_python
 from tools.threads import ONE_THREAD
 
 ROOT = Path(__file__).resolve().parent
@@ -46,6 +46,17 @@ def python(*arguments: str, folder: Path = ROOT) -> int:
         raise
 
 
+def preference(version: tuple[int, ...]) -> tuple[object, ...]:
+    """Rank a Python: first those that can run every test, and of those the one that runs this."""
+    return -max(version, NEWEST_WITH_PEERS)[1], version == sys.version_info[:2], version
+
+
+def is_pinned() -> bool:
+    """Return whether the versions in requirements.txt have wheels for the environment's Python."""
+    about = describe([str(PROGRAMS / "python")])
+    return not about or tuple(about["version"]) <= NEWEST_PINNED
+
+
 def make_environment() -> None:
     """Make .venv, unless it is there and its Python still runs and is suitable."""
     about = describe([str(PROGRAMS / "python")])
@@ -53,8 +64,7 @@ def make_environment() -> None:
         if not any(PROGRAMS.glob("pip*")):
             python("-m", "ensurepip")
         return
-    running = f"{sys.version_info.major}.{sys.version_info.minor}"
-    chosen = find_python(sorted(VERSIONS[::-1], key=lambda version: version != running))
+    chosen = find_python(preference)
     if any(VENV.glob("*")):
         if not (VENV / "pyvenv.cfg").is_file():
             sys.exit(f"{VENV} is not a virtual environment. Move it away, and retry.")
@@ -75,7 +85,12 @@ def prepare() -> None:
         return
     print("Installing into .venv. The first time, this takes a few minutes.", flush=True)
     pip = ("-m", "pip", "install", "--quiet", "--disable-pip-version-check")
-    if python(*pip, "-r", "requirements.txt") or python(*pip, "--no-deps", "-e", "."):
+    if is_pinned():
+        failed = python(*pip, "-r", "requirements.txt") or python(*pip, "--no-deps", "-e", ".")
+    else:
+        print("This Python is newer than requirements.txt, so it gets the newest packages.")
+        failed = python(*pip, "--only-binary=:all:", "-e", ".[book,bench,cluster,test]")
+    if failed:
         sys.exit("The installation failed; pip's message is above.")
     stamp.write_text(wanted)
 
@@ -142,12 +157,17 @@ def assignments(arguments: list[str]) -> int:
 
 
 def smoke(arguments: list[str]) -> int:
-    """Install the wheel afresh, and use it."""
+    """Follow the README and the guide in a new install."""
     return python("-m", "tools.smoke", *arguments)
 
 
 def bench(arguments: list[str]) -> int:
     """Time the library beside its peers."""
+    if python("-c", "import importlib.util; exit(not importlib.util.find_spec('hmmlearn'))"):
+        sys.exit(
+            "The peers have no wheels for this Python. With a compiler, this builds them:\n"
+            f"{PROGRAMS / 'pip'} install hmmlearn pocketsphinx"
+        )
     return python("-m", "benchmarks", *arguments)
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 #: Installed packages whose version can change a result.
-NUMERICAL = ("av", "cv2", "hmmlearn", "numba", "numpy", "pandas", "pywt", "scipy", "sklearn")
+NUMERICAL = ("av", "cv2", "numba", "numpy", "pandas", "pywt", "scipy", "sklearn")
 
 _ROOT = Path(__file__).parent.parent
 # Code that only schedules the work, or keeps or shows its results, cannot change them.

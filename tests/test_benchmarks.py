@@ -2,6 +2,9 @@
 
 import pytest
 
+for peer in ("hmmlearn", "pocketsphinx"):
+    pytest.importorskip(peer)
+
 from benchmarks import timing
 from benchmarks.lip_features import lip_features
 from benchmarks.lip_network import lip_network

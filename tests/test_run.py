@@ -62,7 +62,7 @@ def test_refresh_writes_nothing_when_it_must_refuse_or_only_check(calls):
 
 
 LINUX = {
-    "version": "3.12",
+    "version": [3, 12],
     "standard": True,
     "platform": "linux-x86_64",
     "machine": "x86_64",
@@ -74,27 +74,41 @@ LINUX = {
 def machine_with(monkeypatch, **changes):
     """Pretend that these Pythons, each differing so from `LINUX`, are all that there are."""
     found = {name: {**LINUX, "executable": name, **change} for name, change in changes.items()}
-    monkeypatch.setattr(pythons, "_candidates", lambda _: [["gone"], *([name] for name in found)])
+    monkeypatch.setattr(pythons, "_candidates", lambda: [["gone"], *([name] for name in found)])
     monkeypatch.setattr(pythons, "describe", lambda command: found.get(command[0]))
 
 
 def test_the_supported_versions_are_those_that_pip_accepts():
     project = tomllib.loads((run.ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     accepted = SpecifierSet(project["requires-python"]).filter(f"3.{n}" for n in range(30))
-    assert tuple(accepted) == pythons.VERSIONS
+    assert list(accepted) == [
+        f"3.{n}" for n in range(30) if not pythons.fault(LINUX | {"version": [3, n]})
+    ]
 
 
 def test_a_suitable_python_is_found_behind_unsuitable_ones(monkeypatch):
     arm = {"macos": "15.1", "machine": "arm64"}
-    machine_with(monkeypatch, new={"version": "3.14"}, intel={"macos": "15.1"}, arm=arm)
-    assert pythons.find_python() == "arm"
+    machine_with(monkeypatch, old={"version": [3, 9]}, intel={"macos": "15.1"}, arm=arm)
+    assert pythons.find_python(run.preference) == "arm"
+
+
+@pytest.mark.parametrize("minors", [(12, 14, 15), (14, 15), (15, 16), (16, 10)])
+def test_a_python_without_the_peers_or_the_pins_is_the_last_choice(monkeypatch, minors):
+    machine_with(monkeypatch, **{f"3.{minor}": {"version": [3, minor]} for minor in minors[::-1]})
+    assert pythons.find_python(run.preference) == f"3.{minors[0]}"
+
+
+@pytest.mark.parametrize(("minor", "pinned"), [(14, True), (15, False)])
+def test_a_python_newer_than_the_pins_is_not_held_to_them(calls, monkeypatch, minor, pinned):
+    monkeypatch.setattr(run, "describe", lambda _: {"version": [3, minor]})
+    run.prepare()
+    assert ("requirements.txt" in calls[0]) == pinned
 
 
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": "3.14"}, "is version 3.14"),
-        ({"version": "3.9"}, "is version 3.9"),
+        ({"version": [3, 9]}, "is version 3.9"),
         ({"standard": False}, "64-bit"),
         ({"platform": "win-arm64"}, "the x64 build"),
         ({"macos": "14.2"}, "Intel"),
@@ -105,7 +119,7 @@ def test_a_suitable_python_is_found_behind_unsuitable_ones(monkeypatch):
 def test_with_no_suitable_python_it_says_what_to_install(monkeypatch, change, cause):
     machine_with(monkeypatch, only=change)
     with pytest.raises(SystemExit, match=f"only .*{cause}.*\nInstall Python 3.13"):
-        pythons.find_python()
+        pythons.find_python(run.preference)
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ import time
 from itertools import product
 from pathlib import Path
 
-from tools.pythons import VERSIONS, find_python
+from tools.pythons import find_python
 from tools.threads import ONE_THREAD
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -68,7 +68,7 @@ class Installation:
 
 def install(new: Installation, lowest: bool) -> None:
     """Build the wheel, from the source distribution, and install it."""
-    python = find_python(VERSIONS if lowest else VERSIONS[::-1])
+    python = find_python(lambda version: -version[1] if lowest else version[1])
     new.uv("venv", "venv", python=python)
     new.uv("build", "--out-dir", "dist", ROOT)
     # The wheel's dependencies count as direct only if pyproject.toml is named beside it.

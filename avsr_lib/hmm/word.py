@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from functools import reduce
-from itertools import chain
 from typing import Any, Self
 
 import numpy as np
-from hmmlearn.base import BaseHMM, ConvergenceMonitor
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_array, check_is_fitted
 
 from avsr_lib.arrays import Array, Batch
 from avsr_lib.errors import AvsrError
 from avsr_lib.hmm.gaussians import StateMixtures, sum_components
-from avsr_lib.hmm.trellis import state_posteriors
+from avsr_lib.hmm.trellis import forward_scores, state_posteriors
 from avsr_lib.lazy import Lazy
 
 # Keeps a feature that never varies, and a component that no frame reaches, finite.
@@ -22,13 +22,12 @@ _BLOCK = 50_000  # frames in memory at once
 _Block = tuple[Array, Array]
 
 
-class WordHMM(BaseHMM):
+class WordHMM(BaseEstimator):
     """A left-to-right GMM-HMM whose paths start in the first state and end in the last.
 
-    hmmlearn runs the training loop, and its ``score``, ``decode`` and ``predict_proba`` work as
-    usual. Unlike its ``GMMHMM``, this model starts from a uniform segmentation, so it needs no
-    seed; keeps its topology; floors variances at every step; and takes each expectation step
-    over all the examples at once.
+    Its methods take what those of hmmlearn's ``GMMHMM`` take, and give the same answers. Unlike
+    that, it starts from a uniform segmentation, so it needs no seed; keeps its topology; floors
+    variances at every step; and takes each expectation step over all the examples at once.
 
     Parameters
     ----------
@@ -56,12 +55,13 @@ class WordHMM(BaseHMM):
     transmat_ : ndarray of shape (states, states)
     stay_ : ndarray of shape (states,)
         Self-loop probabilities. The last is below 1, for use when another word follows.
+    history_ : list of float
+        The log-likelihood of the examples before each iteration with the last number of Gaussians.
     """
 
     weights_: Array
     means_: Array
     covars_: Array
-    _more_blocks: Sequence[_Block] = ()
 
     def __init__(
         self,
@@ -72,8 +72,9 @@ class WordHMM(BaseHMM):
         variance_prior: float = 0.0,
         warm_start: bool = False,
     ) -> None:
-        super().__init__(n_components=n_components, n_iter=n_iter, init_params="")
+        self.n_components = n_components
         self.n_mix = n_mix
+        self.n_iter = n_iter
         self.variance_floor = variance_floor
         self.variance_prior = variance_prior
         self.warm_start = warm_start
@@ -88,8 +89,8 @@ class WordHMM(BaseHMM):
         lengths
             The number of frames in each. None means one example.
         """
-        lengths = np.array([len(X)] if lengths is None else lengths)
-        return self._train([(np.asarray(X, dtype=np.float64), lengths)], lengths)
+        X, lengths = _checked(X, lengths)
+        return self._train([(X, lengths)], lengths)
 
     def fit_examples(self, examples: Batch, lengths: Sequence[int] | None = None) -> Self:
         """Train on examples, leaving out those that are too short.
@@ -108,36 +109,64 @@ class WordHMM(BaseHMM):
         cuts = np.flatnonzero(np.diff(np.cumsum(sizes[usable]) // _BLOCK)) + 1
 
         def block(rows: Array) -> _Block:
-            return np.concatenate([examples[i] for i in rows.tolist()], dtype=float), sizes[rows]
+            return _checked(np.concatenate([examples[i] for i in rows.tolist()]), sizes[rows])
 
         blocks = Lazy(block, np.split(usable, cuts))
         return self._train(blocks if len(cuts) else list(blocks), sizes[usable])
 
+    def score(self, X: Array, lengths: Any = None) -> float:
+        """Return the log-likelihood of some examples, given as to `fit`, over all paths."""
+        X, lengths = _checked(X, lengths)
+        chain = np.array([0, self.n_components])
+        emissions = self.mixtures.scorer().states(X)
+        scores = forward_scores(emissions, _bounds(lengths), chain, *self._log_transitions())
+        return float(scores.sum())
+
+    def score_samples(self, X: Array, lengths: Any = None) -> tuple[float, Array]:
+        """Return what `score` and `predict_proba` do, from one pass."""
+        emissions, bounds = self._trellis(X, lengths)
+        in_state, log_likelihood = state_posteriors(emissions, bounds, *self._log_transitions())
+        return log_likelihood, np.exp(in_state)
+
+    def predict_proba(self, X: Array, lengths: Any = None) -> Array:
+        """Return each state's probability at each frame, of shape (frames, states)."""
+        return self.score_samples(X, lengths)[1]
+
+    def decode(self, X: Array, lengths: Any = None) -> tuple[float, Array]:
+        """Return the log probability of the best paths, and their states, of shape (frames,)."""
+        emissions, bounds = self._trellis(X, lengths)
+        examples = np.split(emissions, bounds[1:-1])
+        paths = [_best_path(example, *self._log_transitions()) for example in examples]
+        return sum(score for score, _ in paths), np.concatenate([states for _, states in paths])
+
+    def predict(self, X: Array, lengths: Any = None) -> Array:
+        """Return the states of the best paths, of shape (frames,)."""
+        return self.decode(X, lengths)[1]
+
     def _train(self, blocks: Sequence[_Block], lengths: Array) -> Self:
-        if lengths.min() < self.n_components:
-            raise AvsrError(
-                f"an example of {lengths.min()} frames cannot pass through "
-                f"{self.n_components} states"
-            )
-        first, floor = blocks[0], self.variance_floor
-        self._floor = np.maximum(0.01 * first[0].var(axis=0) if floor is None else floor, _TINY)
+        self._require_frames(lengths)
+        floor = (
+            0.01 * blocks[0][0].var(axis=0) if self.variance_floor is None else self.variance_floor
+        )
+        self._floor = np.maximum(floor, _TINY)
         if not (self.warm_start and hasattr(self, "means_")):
-            self.n_features = first[0].shape[1]
-            self._do_mstep(_summed(self._uniform_statistics(*block) for block in blocks))
+            self._maximise(_summed(self._uniform_statistics(*block) for block in blocks))
         elif self.weights_.shape[1] < self.n_mix:
             self._split()
-        self._more_blocks = blocks[1:]  # hmmlearn hands `_do_estep` only the first
         while True:
-            self.monitor_ = _FixedIterations(0.0, self.n_iter, False)
-            super().fit(*first)
+            self.history_ = []
+            for _ in range(self.n_iter):
+                totals = _summed(self._expected_statistics(*block) for block in blocks)
+                self.history_.append(totals["log_likelihood"])
+                self._maximise(totals)
             if self.weights_.shape[1] >= self.n_mix:
-                self._more_blocks = ()
                 return self
             self._split()
 
     @property
     def mixtures(self) -> StateMixtures:
         """The emission densities of all the states."""
+        check_is_fitted(self)
         states, n_mix, width = self.means_.shape
         return StateMixtures(
             self.weights_.ravel(),
@@ -161,32 +190,34 @@ class WordHMM(BaseHMM):
         self.means_ = np.hstack([self.means_, self.means_[heaviest] + step])
         self.means_[heaviest] -= step
 
-    def _init(self, X: Array, lengths: Any = None) -> None:
-        self._check_and_set_n_features(X)
+    def _require_frames(self, lengths: Array) -> None:
+        if lengths.min() < self.n_components:
+            raise AvsrError(
+                f"an example of {lengths.min()} frames cannot pass through "
+                f"{self.n_components} states"
+            )
 
-    def _compute_log_likelihood(self, X: Array) -> Array:
-        emissions = self.mixtures.scorer().states(X)
-        emissions[-1, :-1] = -np.inf  # only the last state may see the last frame
-        return emissions
+    def _trellis(self, X: Array, lengths: Any) -> tuple[Array, Array]:
+        X, lengths = _checked(X, lengths)
+        self._require_frames(lengths)
+        return self.mixtures.scorer().states(X), _bounds(lengths)
 
-    def _do_estep(self, X: Array, lengths: Array) -> tuple[dict[str, Any], float]:
-        blocks = chain([(X, lengths)], self._more_blocks)
-        totals = _summed(self._expected_statistics(*block) for block in blocks)
-        return totals, totals["log_likelihood"]
+    def _log_transitions(self) -> tuple[Array, Array]:
+        """Return the log probabilities of staying in each state, and of moving on from it."""
+        return np.log(np.diag(self.transmat_)), np.log(1 - self.stay_)
 
     def _expected_statistics(self, X: Array, lengths: Array) -> dict[str, Any]:
         mixtures = self.mixtures
         components = mixtures.scorer().components(X)
         emissions = sum_components(components, mixtures.starts)
-        bounds = np.concatenate([[0], np.cumsum(lengths)])
-        log_stay, log_move = np.log(np.diag(self.transmat_)), np.log(1 - self.stay_)
-        in_state, log_likelihood = state_posteriors(emissions, bounds, log_stay, log_move)
+        log_stay, log_move = self._log_transitions()
+        in_state, log_likelihood = state_posteriors(emissions, _bounds(lengths), log_stay, log_move)
         logs = components + np.repeat(in_state - emissions, self.weights_.shape[1], axis=1)
         posteriors = np.exp(np.maximum(logs, -200))
         return _statistics(X, posteriors, len(lengths)) | {"log_likelihood": log_likelihood}
 
-    def _do_mstep(self, stats: dict[str, Any]) -> None:
-        shape = (self.n_components, -1, self.n_features)
+    def _maximise(self, stats: dict[str, Any]) -> None:
+        shape = (self.n_components, -1, stats["sums"].shape[1])
         counts = stats["counts"].reshape(self.n_components, -1, 1) + _TINY**2
         self.means_ = stats["sums"].reshape(shape) / counts
         scatter = stats["squares"].reshape(shape) - counts * self.means_**2
@@ -201,6 +232,33 @@ class WordHMM(BaseHMM):
         self.startprob_ = np.eye(self.n_components)[0]
 
 
+def _checked(X: Array, lengths: Any) -> _Block:
+    X = check_array(X, dtype=np.float64)
+    lengths = np.array([len(X)] if lengths is None else lengths)
+    if lengths.sum() != len(X):
+        raise AvsrError(f"the lengths add up to {lengths.sum()}, but there are {len(X)} frames")
+    return X, lengths
+
+
+def _bounds(lengths: Array) -> Array:
+    return np.concatenate([[0], np.cumsum(lengths)])
+
+
+def _best_path(emissions: Array, log_stay: Array, log_move: Array) -> tuple[float, Array]:
+    """Run Viterbi along one chain, from its first state to its last."""
+    best = np.full(emissions.shape[1], -np.inf)
+    best[0] = emissions[0, 0]
+    moved = np.zeros(emissions.shape, dtype=bool)
+    for t in range(1, len(emissions)):
+        staying, arriving = best + log_stay, np.r_[-np.inf, (best + log_move)[:-1]]
+        moved[t] = arriving > staying
+        best = np.maximum(staying, arriving) + emissions[t]
+    states = np.full(len(emissions), len(best) - 1)
+    for t in range(len(emissions) - 1, 0, -1):
+        states[t - 1] = states[t] - moved[t, states[t]]
+    return float(best[-1]), states
+
+
 def _statistics(X: Array, posteriors: Array, examples: int) -> dict[str, Any]:
     return {
         "counts": posteriors.sum(axis=0),
@@ -212,15 +270,3 @@ def _statistics(X: Array, posteriors: Array, examples: int) -> dict[str, Any]:
 
 def _summed(statistics: Iterable[dict[str, Any]]) -> dict[str, Any]:
     return reduce(lambda totals, more: {key: totals[key] + more[key] for key in more}, statistics)
-
-
-class _FixedIterations(ConvergenceMonitor):
-    """Runs every iteration. A variance prior may lower the likelihood, which is no fault."""
-
-    def report(self, log_prob: float) -> None:
-        self.history.append(log_prob)
-        self.iter += 1
-
-    @property
-    def converged(self) -> bool:
-        return self.iter >= self.n_iter

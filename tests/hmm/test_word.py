@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from hmmlearn.hmm import GMMHMM
 from sklearn.base import clone
 
 from avsr_lib.errors import AvsrError
@@ -14,16 +13,15 @@ def ramps(rng, count, slope=1.0, width=3):
     return [slope * np.linspace(0, 3, n)[:, None] + rng.normal(size=(n, width)) for n in lengths]
 
 
-class EndingGMMHMM(GMMHMM):
-    """The stock model, with paths made to end in the last state."""
-
-    def _compute_log_likelihood(self, X):
-        emissions = super()._compute_log_likelihood(X)
-        emissions[-1, :-1] = -np.inf
-        return emissions
-
-
 def stock_copy(model):
+    """hmmlearn's model with the same parameters, and with paths made to end in the last state."""
+
+    class EndingGMMHMM(pytest.importorskip("hmmlearn.hmm").GMMHMM):
+        def _compute_log_likelihood(self, X):
+            emissions = super()._compute_log_likelihood(X)
+            emissions[-1, :-1] = -np.inf
+            return emissions
+
     stock = EndingGMMHMM(model.n_components, n_mix=model.n_mix, init_params="", n_iter=1)
     for name in ("startprob_", "transmat_", "weights_", "means_", "covars_"):
         setattr(stock, name, getattr(model, name).copy())
@@ -38,6 +36,28 @@ def test_scores_match_stock_hmmlearn(n_mix):
     expected = [[stock_copy(model).score(x) for model in models.values()] for x in batch]
     np.testing.assert_allclose(ModelSet.of(models).score(batch), expected, rtol=1e-9)
     assert models["1"].score(batch[0]) == pytest.approx(expected[0][1])
+
+
+@pytest.mark.parametrize(("n_states", "n_mix"), [(1, 2), (4, 1), (7, 3)])
+def test_paths_and_posteriors_match_stock_hmmlearn(n_states, n_mix):
+    rng = np.random.default_rng(n_states)
+    model, batch = WordHMM(n_states, n_mix).fit_examples(ramps(rng, 20)), ramps(rng, 30)
+    stock, joined = stock_copy(model), (np.concatenate(batch), [len(x) for x in batch])
+    for given in (joined, batch[:1]):
+        assert model.score(*given) == pytest.approx(stock.score(*given))
+        assert model.decode(*given)[0] == pytest.approx(stock.decode(*given)[0])
+        np.testing.assert_array_equal(model.predict(*given), stock.predict(*given))
+        expected = stock.predict_proba(*given)
+        np.testing.assert_allclose(model.predict_proba(*given), expected, atol=1e-9)
+
+
+def test_frames_that_do_not_fit_their_lengths_or_the_model_are_refused():
+    model = WordHMM(2).fit_examples(ramps(np.random.default_rng(0), 5))
+    with pytest.raises(AvsrError, match="add up to 9, but there are 8 frames"):
+        model.score(np.zeros((8, 3)), [4, 5])
+    for frames in (np.zeros((8, 2)), np.full((8, 3), np.nan)):
+        with pytest.raises(ValueError):
+            model.decode(frames)
 
 
 def test_one_training_step_matches_stock_hmmlearn():
@@ -55,7 +75,7 @@ def test_one_training_step_matches_stock_hmmlearn():
 
 def test_training_never_lowers_the_likelihood():
     model = WordHMM(4, n_iter=8).fit_examples(ramps(np.random.default_rng(2), 20))
-    gains = np.diff(model.monitor_.history)
+    gains = np.diff(model.history_)
     assert len(gains) == 7 and gains.min() > -1e-8 and gains.sum() > 0
 
 
