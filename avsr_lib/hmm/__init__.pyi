@@ -14,8 +14,8 @@ from .model_set import SILENCE as SILENCE
 from .model_set import ModelSet as ModelSet
 from .model_set import Topology as Topology
 from .network import compile_network as compile_network
+from .network import compile_ngram_network as compile_ngram_network
 from .ngram import NGram as NGram
-from .ngram_network import compile_ngram_network as compile_ngram_network
 from .phone_set import VISEME_OF as VISEME_OF
 from .phone_set import VISEMES as VISEMES
 from .phones import PhoneHMM as PhoneHMM

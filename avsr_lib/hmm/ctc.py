@@ -20,7 +20,7 @@ def ctc_log_likelihood(log_probs: Array, labels: Sequence[int], blank: int = 0) 
     Parameters
     ----------
     log_probs
-        Shape (frames, symbols): a network's log softmax.
+        Shape (frames, symbols): a neural network's log softmax.
     labels
         The symbols said, without blanks. If they cannot fit the frames, the result is minus
         infinity.
@@ -38,7 +38,7 @@ def ctc_posteriors(log_probs: Array, labels: Sequence[int], blank: int = 0) -> t
     -------
     posteriors : ndarray of shape (frames, symbols)
         The probability of each symbol at each frame, given the labels. The gradient of the loss
-        with respect to the network's logits is its softmax less these.
+        with respect to the logits is their softmax less these.
     log_likelihood : float
     """
     chain = _with_blanks(labels, blank, log_probs)
@@ -76,7 +76,7 @@ def ctc_decode(
     grammar
         The sentences to allow. `Grammar.transcript` gives a forced alignment.
     spellings
-        Each word's symbols, with the separator if the network writes one after a word.
+        Each word's symbols, with the separator if the neural network writes one after a word.
     blank
         The blank's column.
 
@@ -88,8 +88,8 @@ def ctc_decode(
     if unknown := [word for word in grammar.vocabulary if not len(spellings.get(word, ()))]:
         raise AvsrError(f"there is no spelling for: {', '.join(unknown)}")
     chains = {w: _with_blanks(spellings[w], blank, log_probs)[1:-1] for w in grammar.vocabulary}
-    network, symbols = _network(grammar, chains, blank)
-    path = decode(network, log_probs[:, symbols])
+    graph, symbols = _decoding_graph(grammar, chains, blank)
+    path = decode(graph, log_probs[:, symbols])
     return Alignment(path.score, symbols[path.states], path.segments)
 
 
@@ -118,8 +118,10 @@ def _forward(scores: Array, chain: Array) -> Array:
     return alpha
 
 
-def _network(grammar: Grammar, chains: Mapping[str, Array], blank: int) -> tuple[Network, Array]:
-    """Return a network with a state for each node, and each node's symbol."""
+def _decoding_graph(
+    grammar: Grammar, chains: Mapping[str, Array], blank: int
+) -> tuple[Network, Array]:
+    """Return a decoding graph with a state for each node, and each node's symbol."""
     names, starts, symbols = [SILENCE], [0], [blank]
     arcs, exits, openings = [(0, 0, False)], [0], [0]
     for position, slot in enumerate(grammar.slots):
@@ -147,5 +149,5 @@ def _network(grammar: Grammar, chains: Mapping[str, Array], blank: int) -> tuple
     initial, final = (np.where(np.isin(nodes, ends), 0.0, -np.inf) for ends in (openings, exits))
     sources, targets, enters = map(np.array, zip(*arcs, strict=True))
     weights = np.zeros(len(arcs))
-    network = Network(topology, nodes, initial, final, sources, targets, weights, enters, np.inf)
-    return network, np.array(symbols)
+    graph = Network(topology, nodes, initial, final, sources, targets, weights, enters)
+    return graph, np.array(symbols)

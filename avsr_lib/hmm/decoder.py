@@ -1,4 +1,4 @@
-"""Viterbi search: the best path through a network, given any scores for the states."""
+"""Viterbi search with a beam: the best path through a decoding graph, under any scores."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,7 +7,7 @@ import numpy as np
 
 from avsr_lib.arrays import Array
 from avsr_lib.cache.compilation import compiled
-from avsr_lib.hmm.beam import beam_search
+from avsr_lib.errors import AvsrError
 from avsr_lib.hmm.model_set import SILENCE
 from avsr_lib.hmm.network import Network
 
@@ -50,7 +50,7 @@ class Alignment:
 
 
 def decode(network: Network, emissions: Array, *, by_node: bool = False) -> Alignment:
-    """Find the likeliest path through a network. The search is exact, unless it has a ``beam``.
+    """Find the likeliest path through a decoding graph, exactly unless the graph has a ``beam``.
 
     Parameters
     ----------
@@ -59,61 +59,88 @@ def decode(network: Network, emissions: Array, *, by_node: bool = False) -> Alig
     emissions
         Log scores of shape (frames, states): one stream's densities, or a weighted sum.
     by_node
-        The columns of ``emissions`` are the network's nodes instead, which saves scoring the
-        states that a small network does not use.
+        The columns of ``emissions`` are the graph's nodes instead, which saves scoring the
+        states that a small graph does not use.
     """
-    trellis = (
-        np.ascontiguousarray(emissions, dtype=np.float64),
-        np.arange(len(network.states)) if by_node else network.states,
-        network.initial,
-        network.final,
-        network.sources,
-        network.targets,
-        network.log_probabilities,
-        network.enters_word,
+    emissions = np.ascontiguousarray(emissions, dtype=np.float64)
+    columns = np.arange(len(network.states)) if by_node else network.states
+    if emissions.ndim != 2 or emissions.shape[1] <= columns.max():
+        raise AvsrError(
+            f"the decoding graph needs scores of shape (frames, {columns.max() + 1}), "
+            f"not {emissions.shape}"
+        )
+    arcs = network.first_arcs, network.targets, network.log_probabilities
+    # A beam may drop every path that could have finished. The search is then made without one.
+    for beam in sorted({float(network.beam), np.inf}):
+        scores, best_arcs = _advance(network.initial.copy(), emissions, columns, *arcs, beam)
+        totals = np.fmax(scores + network.final, -np.inf)  # a score that is NaN cannot win
+        if totals[last_node := int(totals.argmax())] > -np.inf:
+            break
+    else:
+        return Alignment(-np.inf, np.empty(0, dtype=int), ())
+    taken = _trace_back(best_arcs, network.sources, last_node)
+    states, topology = (
+        network.states[np.append(network.sources[taken], last_node)],
+        network.topology,
     )
-    score = -np.inf
-    if network.beam < np.inf:
-        score, nodes, entered, _ = beam_search(*trellis, network.beam)
-    if score == -np.inf:  # a beam may drop every path that could have finished
-        score, nodes, entered = _viterbi(*trellis)
-    if score == -np.inf:
-        return Alignment(score, np.empty(0, dtype=int), ())
-    states, topology = network.states[nodes], network.topology
-    starts = np.flatnonzero(entered).tolist()
+    starts = [0, *(1 + np.flatnonzero(network.enters_word[taken])).tolist()]
     words = [topology.words[index] for index in topology.word_of_state[states[starts]]]
-    return Alignment(score, states, tuple(map(Segment, words, starts, [*starts[1:], len(states)])))
+    segments = tuple(map(Segment, words, starts, [*starts[1:], len(states)]))
+    return Alignment(float(totals[last_node]), states, segments)
 
 
 @compiled()
-def _viterbi(
+def _advance(
+    arriving: Array,
     emissions: Array,
-    states: Array,
-    initial: Array,
-    final: Array,
-    sources: Array,
+    columns: Array,
+    first_arcs: Array,
     targets: Array,
     weights: Array,
-    enters_word: Array,
-) -> tuple[float, Array, Array]:
-    n_frames, n_nodes = len(emissions), len(states)
-    best_arc = np.zeros((n_frames, n_nodes), np.int32)
-    nodes, entered = np.zeros(n_frames, np.int64), np.ones(n_frames, np.bool_)
-    previous, current = np.full(n_nodes, -np.inf), initial.copy()
+    beam: float,
+) -> tuple[Array, Array]:
+    """Carry the best path to each node through some frames, one frame at a time.
+
+    ``arriving``, of shape (nodes,), holds each path's score as it enters the first frame. It is
+    left holding the same for the frame after the last. Nothing else passes from frame to frame.
+
+    Returns
+    -------
+    scores : ndarray of shape (nodes,)
+        The score of the best path to each node, at the last frame.
+    best_arcs : ndarray of shape (frames, nodes)
+        The arc by which the best path goes on from each frame into each node that it reaches.
+    """
+    n_frames, n_nodes = len(emissions), len(columns)
+    scores = np.full(n_nodes, -np.inf)
+    best_arcs = np.empty((n_frames, n_nodes), np.uint32)
+    # Unsigned indices spare numba the test for a negative one, which counts from the end.
     for t in range(n_frames):
-        for arc in range(len(sources) if t else 0):
-            score = previous[sources[arc]] + weights[arc]
-            if score > current[targets[arc]]:
-                current[targets[arc]] = score
-                best_arc[t, targets[arc]] = arc
+        frame, best_arc, best = emissions[t], best_arcs[t], -np.inf
         for node in range(n_nodes):
-            previous[node] = current[node] + emissions[t, states[node]]
-            current[node] = -np.inf
-    total = -np.inf
-    for node in range(n_nodes):
-        if previous[node] + final[node] > total:
-            total, nodes[-1] = previous[node] + final[node], node
-    for t in range(n_frames - 1, 0, -1):
-        arc = best_arc[t, nodes[t]]
-        nodes[t - 1], entered[t] = sources[arc], enters_word[arc]
-    return total, nodes, entered
+            scores[node] = arriving[node] + frame[np.uintp(columns[node])]
+            arriving[node] = -np.inf
+            if scores[node] > best:
+                best = scores[node]
+        threshold = best - beam
+        for node in range(n_nodes):
+            score = scores[node]
+            if score > threshold:
+                first, end = np.uintp(first_arcs[node]), np.uintp(first_arcs[node + 1])
+                for arc in range(first, end):
+                    target, offer = np.uintp(targets[arc]), score + weights[arc]
+                    # A node's first arc is its self-loop, and staying wins a tie. A word of one
+                    # state that is said twice ties at every frame, as it does in a flat start.
+                    if offer >= arriving[target] and (offer > arriving[target] or arc == first):
+                        arriving[target], best_arc[target] = offer, arc
+    return scores, best_arcs
+
+
+@compiled()
+def _trace_back(best_arcs: Array, sources: Array, node: int) -> Array:
+    """Return the arcs, of shape (frames - 1,), of the best path to a node at the last frame."""
+    taken = np.empty(len(best_arcs) - 1, np.int64)
+    for t in range(len(taken) - 1, -1, -1):
+        taken[t] = best_arcs[t, node]
+        node = sources[taken[t]]
+    return taken

@@ -46,7 +46,7 @@ class Topology:
 
     def chains_of(self, word: str) -> list[range]:
         """Return the states of each pronunciation of a word."""
-        places = (index for index, name in enumerate(self.words) if name == word)
+        places = [index for index, name in enumerate(self.words) if name == word]
         return [range(self.starts[index], self.starts[index + 1]) for index in places]
 
     def word_scores(self, emissions: Array, bounds: Array | None = None) -> Array:

@@ -1,6 +1,8 @@
-"""A grammar and word HMMs compiled into one graph of states."""
+"""The decoding graph: word HMMs, joined as a grammar allows and weighted by a language model."""
 
 import functools
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,15 +11,22 @@ from avsr_lib.arrays import Array
 from avsr_lib.errors import AvsrError
 from avsr_lib.hmm.grammar import Grammar
 from avsr_lib.hmm.model_set import SILENCE, Topology
+from avsr_lib.hmm.ngram import BEGIN, History, NGram
 
-START = -1
+#: The most transitions from a history to a word: a loop of 1,000 words under a bigram.
+MOST_TRANSITIONS = 1_001_000
+
+_START = -1  # the node that every path leaves before the first frame
+# It keeps no history, so that under it each word of a slot has a single copy.
+_NO_LANGUAGE_MODEL = NGram(0).fit([])
+
 # Nodes from which the next word may be entered, each with the log probability of leaving it.
-Exits = list[tuple[int, float]]
+_Exits = list[tuple[int, float]]
 
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """The graph that Viterbi searches. A node is one use of an HMM state in the grammar.
+    """A decoding graph, which `decode` searches. A node is one use of an HMM state.
 
     Attributes
     ----------
@@ -29,6 +38,7 @@ class Network:
         Shape (nodes,): log probabilities of starting and of ending at each node.
     sources, targets, log_probabilities, enters_word
         Shape (arcs,): each arc's nodes and weight, and whether it begins a word or a silence.
+        Arcs may be given in any order, and are kept in the order of their sources.
     beam
         `decode` drops a path that is this far behind the best, in nats. Infinity drops none.
     """
@@ -41,19 +51,31 @@ class Network:
     targets: Array
     log_probabilities: Array
     enters_word: Array
-    beam: float
+    beam: float = np.inf
+
+    def __post_init__(self) -> None:
+        order = np.argsort(self.sources, kind="stable")
+        for name in ("sources", "targets", "log_probabilities", "enters_word"):
+            object.__setattr__(self, name, getattr(self, name)[order])
+
+    @functools.cached_property
+    def first_arcs(self) -> Array:
+        """Shape (nodes + 1,): the first of the arcs that leave each node, then their total."""
+        return np.searchsorted(self.sources, np.arange(len(self.states) + 1))
 
 
-@functools.lru_cache(maxsize=256)
 def compile_network(
     topology: Topology,
     grammar: Grammar,
+    language_model: NGram | None = None,
     *,
-    short_pause: bool = True,
+    lm_weight: float = 1.0,
     word_penalty: float = 0.0,
+    beam: float = np.inf,
+    short_pause: bool = True,
     partial: bool = False,
 ) -> Network:
-    """Join word models as a grammar allows.
+    """Join word models into a decoding graph, as a grammar allows.
 
     If the models include `SILENCE`, it may come before and after the sentence.
 
@@ -62,79 +84,165 @@ def compile_network(
     topology
         The word models.
     grammar
-        The sentences to allow.
-    short_pause
-        Allow a pause between words: one state, which shares silence's middle density.
+        The sentences to allow. With `Grammar.loop`, the language model alone decides.
+    language_model
+        A fitted `NGram`, to weigh each step to a word. A word then gets a copy of its states for
+        each history that it may complete, so that the search stays exact. A word that the
+        language model has not seen gets the mean probability of the others in its slot.
+    lm_weight
+        Multiplies the language model's log probabilities.
     word_penalty
         Subtracted from the log score for each word. Under a loop, more gives fewer insertions.
+    beam
+        See `Network`.
+    short_pause
+        Allow a pause between words: one state, which shares silence's middle density.
     partial
-        Also allow a sentence to start late, stop early or be empty. The words that are left out
-        still pay their penalty, so leaving them out gains nothing in itself.
+        Also allow a sentence to start late, stop early or be empty. A word that is left out
+        costs as much as a guess among its slot, so leaving it out gains nothing in itself.
     """
-    if unknown := sorted(set(grammar.vocabulary) - set(topology.words)):
-        raise AvsrError(f"no model was trained for: {', '.join(unknown)}")
+    grammar.check_modelled(topology.words)
+    if language_model is None:
+        language_model, lm_weight = _NO_LANGUAGE_MODEL, 0.0
     silence = topology.states_of(SILENCE) if SILENCE in topology.words else range(0)
     pause = silence[len(silence) // 2 :][:1] if short_pause else range(0)
-    graph = Graph(topology)
-    exits = graph.optional(silence, [(START, 0.0)])
-    opening, n_slots = exits, len(grammar.slots)
-    early = _charged(opening[1:], n_slots * word_penalty)
+    graph = _GraphBuilder(topology, language_model, lm_weight, word_penalty, pause)
+    # skipping[n] is the cost of leaving out the first n slots.
+    skipping = np.cumsum([0, *(word_penalty + lm_weight * np.log(len(s)) for s in grammar.slots)])
+
+    opening = graph.add_optional(silence, [(_START, 0.0)])
+    early_stops = _charged(opening[1:], skipping[-1])  # silence alone, with no word at all
+    exits = {language_model.context((BEGIN,)): opening}
     for position, slot in enumerate(grammar.slots):
         if position:
-            early += _charged(exits, (n_slots - position) * word_penalty)
-            exits = graph.optional(pause, exits)
-            exits = exits + _charged(opening if partial else [], position * word_penalty)
-        chains = [graph.chain(states) for word in slot for states in topology.chains_of(word)]
-        leaving = [end for _, end in chains]
-        if grammar.repeats and position == len(grammar.slots) - 1:
-            exits = exits + graph.optional(pause, leaving)
-        for entry, _ in chains:
-            graph.connect(exits, entry, -word_penalty)
-        exits = leaving
-    return graph.finish(graph.optional(silence, exits + early if partial else exits))
+            for ends in exits.values():
+                early_stops += _charged(ends, skipping[-1] - skipping[position])
+            exits = {history: graph.add_optional(pause, ends) for history, ends in exits.items()}
+        late_starts = _charged(opening, skipping[position]) if position and partial else []
+        repeats = grammar.repeats and position == len(grammar.slots) - 1
+        exits = graph.add_slot(slot, exits, late_starts, repeats=repeats)
+
+    closing: _Exits = []
+    for history, ends in exits.items():
+        sentence_ends = language_model.probabilities(history)[-1]
+        closing += _charged(ends, -lm_weight * np.log(sentence_ends))
+    closing += early_stops if partial else []
+    return graph.finish(graph.add_optional(silence, closing), beam)
 
 
-def _charged(exits: Exits, penalty: float) -> Exits:
-    return [(node, weight - penalty) for node, weight in exits]
+#: The same function, under the name that says it is given a language model.
+compile_ngram_network = compile_network
 
 
-class Graph:
-    """A `Network` under construction."""
+def _charged(exits: _Exits, cost: float) -> _Exits:
+    return [(node, weight - cost) for node, weight in exits]
 
-    def __init__(self, topology: Topology) -> None:
-        self.topology = topology
-        self.log_stay = np.log(topology.stay).tolist()
-        self.log_move = np.log(1 - topology.stay).tolist()
+
+class _GraphBuilder:
+    """A `Network` under construction: its nodes, and the arcs from one word to the next."""
+
+    def __init__(
+        self, topology: Topology, model: NGram, lm_weight: float, word_penalty: float, pause: range
+    ) -> None:
+        self.topology, self.pause = topology, pause
+        self.model, self.lm_weight, self.word_penalty = model, lm_weight, word_penalty
+        self.column_of = {word: column for column, word in enumerate(model.words_)}
+        self.log_move = np.log(1 - topology.stay)
         self.states: list[int] = []
-        self.arcs: list[tuple[int, int, float, bool]] = []
+        self.entries: list[int] = []
+        # Each exit with all the entries that it leads to. There may be millions of these arcs.
+        self.fans: list[tuple[int, float, Sequence[int] | Array, Sequence[float] | Array]] = []
+        self.n_transitions = 0
 
-    def chain(self, states: range) -> tuple[int, tuple[int, float]]:
+    def add_chain(self, states: range) -> tuple[int, tuple[int, float]]:
         """Add a copy of a word's states, and return its entry and its exit."""
-        entry = len(self.states)
-        for node, state in enumerate(states, entry):
-            self.states.append(state)
-            self.arcs.append((node, node, self.log_stay[state], False))
-            if node > entry:
-                self.arcs.append((node - 1, node, self.log_move[state - 1], False))
-        return entry, (len(self.states) - 1, self.log_move[states[-1]])
+        self.entries.append(len(self.states))
+        self.states += states
+        return self.entries[-1], (len(self.states) - 1, self.log_move[states[-1]])
 
-    def connect(self, exits: Exits, entry: int, bonus: float = 0.0) -> None:
-        self.arcs += [(node, entry, weight + bonus, True) for node, weight in exits]
-
-    def optional(self, states: range, exits: Exits) -> Exits:
-        """Add a chain that a path may pass through or skip."""
+    def add_optional(self, states: range, exits: _Exits) -> _Exits:
+        """Add a chain that a path may pass through or skip, and return the exits after it."""
         if not states:
             return exits
-        entry, end = self.chain(states)
-        self.connect(exits, entry)
+        entry, end = self.add_chain(states)
+        self.fans += [(node, weight, [entry], [0.0]) for node, weight in exits]
         return [*exits, end]
 
-    def finish(self, exits: Exits) -> Network:
-        sources, targets, weights, enters = map(np.array, zip(*self.arcs, strict=True))
-        initial, final = np.full((2, len(self.states)), -np.inf)
-        inner = sources != START
-        initial[targets[~inner]] = weights[~inner]
+    def add_slot(
+        self,
+        words: Sequence[str],
+        exits: dict[History, _Exits],
+        late_starts: _Exits,
+        *,
+        repeats: bool,
+    ) -> dict[History, _Exits]:
+        """Add a slot after some exits, and return its own, by the history that each completes.
+
+        A path from ``late_starts`` has left out the words before, so its history is None.
+        """
+        columns = np.array([self.column_of.get(word, -1) for word in words])
+        copies: dict[tuple[str, History], list[int]] = {}
+        leaving: dict[History, _Exits] = defaultdict(list)
+        steps: dict[History | None, tuple[Array, Array]] = {}
+        histories: list[History | None] = [*exits, *([None] if late_starts else [])]
+        for history in histories:  # under a loop, each new copy of a word adds to this list
+            if history in steps:
+                continue
+            self._count_transitions(len(words))
+            entries = []  # for each word, one for each of its pronunciations
+            for word in words:
+                after = self.model.context((*(history or ()), word))
+                if (word, after) not in copies:
+                    chains = list(map(self.add_chain, self.topology.chains_of(word)))
+                    copies[word, after] = [entry for entry, _ in chains]
+                    leaving[after] += [end for _, end in chains]
+                    histories += [after] if repeats else []
+                entries.append(copies[word, after])
+            targets = np.array([entry for nodes in entries for entry in nodes])
+            weights = self._word_weights(history, columns).repeat(list(map(len, entries)))
+            steps[history] = targets, weights
+        for history, (targets, weights) in steps.items():
+            ends = late_starts if history is None else exits.get(history, [])
+            if repeats and history in leaving:
+                ends = ends + self.add_optional(self.pause, leaving[history])
+            self.fans += [(node, weight, targets, weights) for node, weight in ends]
+        return dict(leaving)
+
+    def finish(self, exits: _Exits, beam: float) -> Network:
+        """Return the graph, whose paths end at some exits, with the arcs within words added."""
+        states, nodes = np.array(self.states), np.arange(len(self.states))
+        initial, final = np.full((2, len(nodes)), -np.inf)
         for node, weight in exits:
             final[node] = weight
-        arcs = sources[inner], targets[inner], weights[inner], enters[inner]
-        return Network(self.topology, np.array(self.states), initial, final, *arcs, beam=np.inf)
+        exit_nodes, leaving, entry_nodes, entering = zip(*self.fans, strict=True)
+        sizes = list(map(len, entry_nodes))
+        weights = np.repeat(leaving, sizes) + np.concatenate(entering)
+        sources, targets = np.repeat(exit_nodes, sizes), np.concatenate(entry_nodes)
+        first = sources == _START
+        np.maximum.at(initial, targets[first], weights[first])
+        movers = np.delete(nodes, self.entries) - 1
+        stays = nodes, nodes, np.log(self.topology.stay[states])
+        moves = movers, movers + 1, self.log_move[states[movers]]
+        between = sources[~first], targets[~first], weights[~first]
+        sources, targets, weights = map(np.concatenate, zip(stays, moves, between, strict=True))
+        enters_word = np.arange(len(sources)) >= len(nodes) + len(movers)
+        arcs = sources, targets, weights, enters_word
+        return Network(self.topology, states, initial, final, *arcs, beam)
+
+    def _word_weights(self, history: History | None, columns: Array) -> Array:
+        """Return the log score of entering each word, given its column in the model or -1."""
+        known = columns >= 0
+        if history is None or not known.any():
+            probabilities = np.full(len(columns), 1 / len(columns))
+        else:
+            found = self.model.probabilities(history)[columns]
+            probabilities = np.where(known, found, found[known].mean())
+        return self.lm_weight * np.log(probabilities) - self.word_penalty
+
+    def _count_transitions(self, count: int) -> None:
+        self.n_transitions += count
+        if self.n_transitions > MOST_TRANSITIONS:
+            raise AvsrError(
+                f"the grammar and language model need over {MOST_TRANSITIONS:,} transitions "
+                "between words; use fewer words, the grammar loop, or a lower order"
+            )

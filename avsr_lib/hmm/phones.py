@@ -18,15 +18,11 @@ from avsr_lib.hmm.lexicon import Lexicon, look_up
 from avsr_lib.hmm.model_set import SILENCE, ModelSet, Topology
 from avsr_lib.hmm.network import Network, compile_network
 from avsr_lib.hmm.ngram import NGram
-from avsr_lib.hmm.ngram_network import compile_ngram_network
 from avsr_lib.hmm.phone_set import VISEME_OF, nearest_phone
-from avsr_lib.hmm.sentence import Segmentation, SentenceHMM
+from avsr_lib.hmm.sentence import Segmentation, SentenceHMM, compile_once
 
 MOST_WORDS = 1000
 _STATES = 3  # in a phone: its way in, its middle and its way out
-
-# Safe, since every training makes a new language model, and none is changed afterwards.
-_compiled = functools.lru_cache(maxsize=4)(compile_ngram_network)
 
 
 class PhoneHMM(SentenceHMM):
@@ -48,9 +44,9 @@ class PhoneHMM(SentenceHMM):
     order
         Of the `NGram`, which learns from the training transcripts.
     lm_weight
-        See `compile_ngram_network`.
+        See `compile_network`.
     word_penalty
-        See `compile_ngram_network`.
+        See `compile_network`.
     beam
         See `Network`.
     n_mixtures
@@ -155,13 +151,13 @@ class PhoneHMM(SentenceHMM):
         return other
 
     def network(self, text: str | None = None, *, partial: bool = False) -> Network:
-        """Compile the network of the grammar and language model, or that of one transcript."""
+        """Return the decoding graph of the grammar and language model, or of one transcript."""
         check_is_fitted(self)
         topology = self.models_.topology
         if text is not None:
             transcript = Grammar.transcript(text.split())
             return compile_network(topology, transcript, short_pause=self.short_pause)
-        return _compiled(
+        return compile_once(
             topology,
             self.grammar_,
             self.language_model_,

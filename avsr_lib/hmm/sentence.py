@@ -1,5 +1,6 @@
 """A connected-word recogniser, trained from transcripts alone."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import ClassVar, Self
@@ -25,6 +26,10 @@ _FEWEST_STATES = 3
 # The states in each word at each round of a flat start. A long chain would learn whatever the
 # first guess put in it, neighbours included; one state can only move towards its own word.
 _FLAT_START_STATES = (1, 1, 1, 2, 2, 3, 3, 4, 5)
+
+#: `compile_network`, for the graph of a model's own grammar, which every utterance needs again.
+#: It stays right because training makes new models, and never changes those that it made before.
+compile_once = functools.lru_cache(maxsize=4)(compile_network)
 
 
 class SentenceHMM(BaseEstimator):
@@ -165,10 +170,10 @@ class SentenceHMM(BaseEstimator):
         return self
 
     def network(self, text: str | None = None, *, partial: bool = False) -> Network:
-        """Compile the grammar's network, or that of one transcript, as `compile_network` does."""
+        """Return the decoding graph of the grammar or of one transcript; see `compile_network`."""
         check_is_fitted(self)
         grammar = self.grammar_ if text is None else Grammar.transcript(text.split())
-        return compile_network(
+        return (compile_once if text is None else compile_network)(
             self.models_.topology,
             grammar,
             short_pause=self.short_pause,

@@ -1,5 +1,6 @@
 """What every sentence system shares: from scores for HMM states to timed words."""
 
+import functools
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -18,6 +19,8 @@ from avsr_lib.systems.system import System
 _RANKED = 3  # words at each place
 # Neighbouring frames are far from independent, so raw likelihoods overstate the odds.
 _ACOUSTIC_SCALE = 0.1
+# The small graph of a word's rivals between two neighbours comes up in many sentences.
+_compile_rivals = functools.lru_cache(maxsize=256)(compile_network)
 
 
 class SentenceDecoder(System):
@@ -64,6 +67,7 @@ class SentenceDecoder(System):
         return align_states(topology, self.emissions(clips), text.split(), _ACOUSTIC_SCALE)
 
     def _hypothesis(self, network: Network, emissions: Array) -> Hypothesis:
+        emissions = np.ascontiguousarray(emissions, np.float64)  # once, for the many searches
         path = decode(network, emissions)
         words = [self._word(emissions, path.words, place) for place in range(len(path.words))]
         fragment = self._fragment(emissions, path.score)
@@ -86,7 +90,7 @@ class SentenceDecoder(System):
     def _word(
         self, emissions: Array, found: tuple[Segment, ...], place: int, first_slot: int = 0
     ) -> Word:
-        """Decode a word and its two neighbours again, with the better words forbidden."""
+        """Rank a word's rivals: decode it between its neighbours again, without the better ones."""
         before, after = found[:place][-1:], found[place + 1 :][:1]
         frames = emissions[before[0].start if before else 0 : after[0].end if after else None]
         text, start, end = found[place]
@@ -95,9 +99,8 @@ class SentenceDecoder(System):
         while rivals and len(ranked) < _RANKED:
             slots = (*((s.word,) for s in before), tuple(rivals), *((s.word,) for s in after))
             topology, short_pause = self.hmm_.models_.topology, self.hmm_.short_pause
-            path = decode(
-                compile_network(topology, Grammar(slots), short_pause=short_pause), frames
-            )
+            graph = _compile_rivals(topology, Grammar(slots), short_pause=short_pause)
+            path = decode(graph, frames)
             if not path.words:
                 break
             ranked[path.words[len(before)].word] = _ACOUSTIC_SCALE * path.score

@@ -115,10 +115,10 @@ def _windows(emissions: Iterable[Array]) -> Iterator[tuple[list[Array], bool]]:
 def _forced(
     topology: Topology, scores: Array, words: Sequence[str], may_stop: bool = False
 ) -> Alignment:
-    network = compile_network(topology, Grammar.transcript(words), word_penalty=_WORD_PENALTY)
+    graph = compile_network(topology, Grammar.transcript(words), word_penalty=_WORD_PENALTY)
     if may_stop:
-        network = replace(network, final=np.zeros_like(network.final))
-    return decode(network, scores)
+        graph = replace(graph, final=np.zeros_like(graph.final))
+    return decode(graph, scores)
 
 
 def _judged(topology: Topology, scores: Array, segment: Segment, scale: float) -> Word:
@@ -126,8 +126,8 @@ def _judged(topology: Topology, scores: Array, segment: Segment, scale: float) -
     text, start, end = segment
     ranked = {text: _forced(topology, scores[start:end], [text]).score}
     if others := _likeliest(topology, scores[start:end]) - {text, SILENCE}:
-        network = compile_network(topology, Grammar.loop(others), word_penalty=_WORD_PENALTY)
-        rival = decode(network, scores[start:end])
+        graph = compile_network(topology, Grammar.loop(others), word_penalty=_WORD_PENALTY)
+        rival = decode(graph, scores[start:end])
         if rival.words:
             ranked[max(rival.words, key=lambda s: s.end - s.start).word] = rival.score
     log_odds = [scale * score for score in ranked.values()]

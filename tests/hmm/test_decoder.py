@@ -7,7 +7,7 @@ from avsr_lib.errors import AvsrError
 from avsr_lib.hmm.decoder import decode
 from avsr_lib.hmm.grammar import Grammar
 from avsr_lib.hmm.model_set import SILENCE, Topology
-from avsr_lib.hmm.network import compile_network
+from avsr_lib.hmm.network import Network, compile_network
 from avsr_lib.hmm.sentence import SentenceHMM
 
 
@@ -43,6 +43,64 @@ def test_viterbi_matches_brute_force(description, seed):
     score, text = brute_force(topology, grammar, emissions, pause, penalty)
     assert (found.score, found.text) == (pytest.approx(score), text)
     assert [s.start for s in found.segments] == [0, *(s.end for s in found.segments[:-1])]
+
+
+def any_graph(rng, beam):
+    """Four nodes, joined by arcs in no order, each of which begins a word."""
+    topology = Topology(tuple("abcd"), np.arange(5), np.full(4, 0.5))
+    sources, targets = np.divmod(rng.permutation(16)[:8], 4)
+    initial, final = np.where(rng.random((2, 4)) < 0.6, rng.normal(size=(2, 4)), -np.inf)
+    arcs = sources, targets, rng.normal(size=8), np.full(8, True)
+    weights = dict(zip(zip(sources, targets, strict=True), arcs[2], strict=True))
+    return Network(topology, np.arange(4), initial, final, *arcs, beam), weights
+
+
+def every_path(graph, weights, emissions, beam):
+    """Grow every path frame by frame, drop those outside the beam, and return the best."""
+    paths = {(node,): graph.initial[node] + emissions[0, node] for node in range(4)}
+    for frame in emissions[1:]:
+        threshold = max(paths.values(), default=0) - beam
+        paths = {
+            (*path, target): score + weight + frame[target]
+            for path, score in paths.items()
+            for (source, target), weight in weights.items()
+            if source == path[-1] and score > threshold
+        }
+    ends = ((score + graph.final[path[-1]], path) for path, score in paths.items())
+    return max((end for end in ends if end[0] > -np.inf), default=None)
+
+
+@pytest.mark.parametrize("beam", [np.inf, 3.0, 0.5])
+def test_the_search_of_any_graph_matches_trying_every_path(beam):
+    for seed in range(200):
+        rng = np.random.default_rng(seed)
+        (graph, weights), emissions = any_graph(rng, beam), 2 * rng.normal(size=(1 + seed % 6, 4))
+        in_beam, exact = (every_path(graph, weights, emissions, b) for b in (beam, np.inf))
+        score, path = in_beam or exact or (-np.inf, ())
+        found = decode(graph, emissions)
+        assert (found.score, tuple(found.states)) == (pytest.approx(score), path)
+        assert found.text.split() == ["abcd"[node] for node in path]
+
+
+def test_staying_in_a_state_wins_a_tie():
+    topology = Topology(("a",), np.arange(2), np.full(1, 0.5))
+    twice = decode(compile_network(topology, Grammar.parse("a a")), np.zeros((4, 1)))
+    assert [word.start for word in twice.words] == [0, 1]
+    assert decode(compile_network(topology, Grammar.loop("a")), np.zeros((4, 1))).text == "a"
+
+
+def test_a_path_goes_round_a_score_that_is_not_a_number():
+    topology = Topology(("a", "b"), np.arange(3), np.full(2, 0.5))
+    graph = compile_network(topology, Grammar.parse("a|b"), beam=9.0)
+    assert decode(graph, np.array([[5, 0], [np.nan, 0]])).text == "b"
+    assert decode(graph, np.full((2, 2), np.nan)).score == -np.inf
+
+
+@pytest.mark.parametrize("shape", [(9, 3), (9,)])
+def test_scores_for_too_few_states_are_refused(shape):
+    topology = Topology(("a",), np.array([0, 4]), np.full(4, 0.5))
+    with pytest.raises(AvsrError, match=r"shape \(frames, 4\)"):
+        decode(compile_network(topology, Grammar.loop("a")), np.zeros(shape))
 
 
 @pytest.mark.parametrize("n_frames", [0, 1, 3])

@@ -1,4 +1,4 @@
-"""The n-gram model, its network and the beam, against sums by hand and exhaustive search."""
+"""The n-gram model, its decoding graph and the beam, against sums by hand and exhaustive search."""
 
 from dataclasses import replace
 from itertools import product
@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from avsr_lib.errors import AvsrError
-from avsr_lib.hmm import SILENCE, Grammar, NGram, compile_network, compile_ngram_network, decode
+from avsr_lib.hmm import SILENCE, Grammar, NGram, compile_network, decode
 from avsr_lib.hmm.model_set import Topology
 from avsr_lib.hmm.ngram import BEGIN
 
@@ -44,7 +44,7 @@ def test_every_history_gives_a_distribution(order):
 @pytest.mark.parametrize("text", ["loop", "3", "a|b c|a"])
 def test_the_search_finds_the_sentence_that_trying_all_does(order, text):
     model, grammar = NGram(order).fit(TEXTS), Grammar.parse(text, "abc")
-    network = compile_ngram_network(TOPOLOGY, grammar, model, lm_weight=2.5, word_penalty=0.7)
+    network = compile_network(TOPOLOGY, grammar, model, lm_weight=2.5, word_penalty=0.7)
     sentences = [s for n in range(1, 5) for s in product("abc", repeat=n) if grammar.allows(s)]
     for emissions in map(scores, range(3)):
         totals = {
@@ -59,7 +59,7 @@ def test_the_search_finds_the_sentence_that_trying_all_does(order, text):
 
 
 def test_a_wide_beam_is_exact_and_a_narrow_one_still_answers():
-    exact = compile_ngram_network(TOPOLOGY, Grammar.loop("abc"), NGram(3).fit(TEXTS))
+    exact = compile_network(TOPOLOGY, Grammar.loop("abc"), NGram(3).fit(TEXTS))
     losses = []
     for seed in range(30):
         emissions = scores(seed, 40)
@@ -75,15 +75,20 @@ def test_part_of_a_sentence_pays_for_the_words_left_out(states):
     grammar, model = Grammar.parse("a|b c|b"), NGram(0).fit(TEXTS)
     emissions = np.where(np.eye(10)[states], 0.0, -1000.0)
     free, charged = (
-        decode(
-            compile_ngram_network(TOPOLOGY, grammar, model, word_penalty=p, partial=True), emissions
-        )
+        decode(compile_network(TOPOLOGY, grammar, model, word_penalty=p, partial=True), emissions)
         for p in (0, 5)
     )
     assert free.states.tolist() == states and charged.score == pytest.approx(free.score - 10)
 
 
-def test_a_network_too_large_is_refused(monkeypatch):
-    monkeypatch.setattr("avsr_lib.hmm.ngram_network.MOST_TRANSITIONS", 10)
+def test_a_graph_too_large_is_refused(monkeypatch):
+    monkeypatch.setattr("avsr_lib.hmm.network.MOST_TRANSITIONS", 10)
     with pytest.raises(AvsrError, match="over 10 transitions"):
-        compile_ngram_network(TOPOLOGY, Grammar.loop("abc"), NGram(2).fit(TEXTS))
+        compile_network(TOPOLOGY, Grammar.loop("abc"), NGram(2).fit(TEXTS))
+
+
+def test_a_language_model_that_is_fitted_again_gives_a_new_graph():
+    model, grammar, emissions = NGram(2), Grammar.loop("abc"), scores(0)
+    first = decode(compile_network(TOPOLOGY, grammar, model.fit(TEXTS)), emissions)
+    second = decode(compile_network(TOPOLOGY, grammar, model.fit(["c c b a"])), emissions)
+    assert first.score != second.score
