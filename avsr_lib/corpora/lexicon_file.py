@@ -9,7 +9,7 @@ from avsr_lib.corpora.text import tidy, words_of
 from avsr_lib.errors import AvsrError
 from avsr_lib.hmm.lexicon import phones_of, pronunciations
 
-_COMMENT = re.compile(r"^\s*;;;.*|(^|\s)#.*")
+_COMMENT = re.compile(r"^\s*;;;.*|(^|\s)#.*|^sep=.$")  # the last is a spreadsheet's first line
 _SEPARATORS = re.compile(r"[=,;:|\t]")
 _VARIANT = re.compile(r"\(\d+\)$")
 _VOWEL = re.compile(r"\b[AEIOU]")  # every vowel of ARPAbet starts with one, and no consonant does

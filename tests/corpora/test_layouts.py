@@ -302,6 +302,7 @@ def test_a_cuts_supervisions_count_from_its_start_and_altered_cuts_are_named(tmp
     ("name", "content", "cause"),
     [
         ("wav.scp", "u a.wav", "no file named text"),
+        ("metadata.jsonl", '{"file_name": "a.wav"}', "needs the columns path and text"),
         ("supervisions.jsonl", "{}", "needs its manifest of recordings"),
         ("cuts.jsonl", '{"id": "a", "sta', "line 1: is not one whole JSON object"),
         ("cuts.jsonl", '{"id": "a"}', "line 1: is not a cut"),

@@ -55,6 +55,7 @@ SAVED = {
     "old mac line ends": CLEAN.replace("\n", "\r"),
     "semicolons and decimal commas": CLEAN.replace(",", ";").replace("0.", "0,"),
     "separator line": "sep=;\n" + CLEAN.replace(",", ";"),
+    "comma in a heading": CLEAN.replace(",", ";").replace("end\n", "end;notes, if any\n"),
     "tabs": CLEAN.replace(",", "\t"),
     "spaces after commas": CLEAN.replace(",", ", "),
     "header case": CLEAN.replace("path,text,talker", "Path,TEXT, Talker "),

@@ -123,7 +123,7 @@ def test_the_phone_set_is_cmudicts():
     "text",
     [
         "zed Z EH D\nzed Z IY\nten\n",
-        "zed,Z EH D,Z IY\nten,,\n",
+        "sep=,\nzed,Z EH D,Z IY\nten,,\n",
         "zed\tZ EH D\tZ IY\nten\n",
         "zed,Z,EH,D\nzed Z\tIY\nten\n",
         ";;; a comment\r\nZED  Z EH1 D # British\r\nZED(2)\tZ IY1\r\n\r\nTen",

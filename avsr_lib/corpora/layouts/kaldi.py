@@ -53,6 +53,8 @@ def _read_table(path: Path) -> _Table:
         first_number, value = table.setdefault(key, (number, "".join(rest)))
         if value != "".join(rest):
             raise AvsrError(f"{path}, line {number}: {key} is also on line {first_number}")
+    if path.is_file() and not table:
+        raise AvsrError(f"{path}: is empty")
     return table
 
 

@@ -23,6 +23,7 @@ COLUMNS = {
     "split": ("split",),
 }
 
+_SEPARATORS = "\t;|,"  # the comma is last, since a heading may hold one
 _HEADER_WITHIN = 30  # lines; a title and notes may come first
 # Ignoring a column that was meant as one of these would give a wrong result without a word.
 _LOOKALIKES = {
@@ -113,9 +114,11 @@ def _holds_row(cell: str) -> bool:
 
 def _find_header(path: Path, content: str) -> tuple[str, int, list[str]]:
     """Return the separator, the header's line number, and its headings."""
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(_SEPARATORS)
     for number, line in enumerate(content.split("\n")[:_HEADER_WITHIN], 1):
         try:
-            separator = csv.Sniffer().sniff(line, delimiters=",;\t|").delimiter
+            separator = sniffer.sniff(line, _SEPARATORS).delimiter
         except csv.Error:
             continue  # a title, or a blank line
         cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
