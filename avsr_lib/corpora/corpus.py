@@ -86,6 +86,11 @@ class Corpus:
         return list(dict.fromkeys(item.talker for item in self.recordings if item.talker))
 
     @property
+    def is_own(self) -> bool:
+        """Whether it is a user's, whose held-out splits no protocol may train on."""
+        return all(item.corpus is None for item in self.recordings)
+
+    @property
     def vocabulary(self) -> list[str]:
         """Every word that is said, sorted."""
         return sorted({word for item in self.recordings for word in item.words})

@@ -220,7 +220,7 @@ def _recording_problems(healths: Sequence[Health]) -> Iterator[Problem]:
 
 def _word_problems(recordings: Sequence[Recording], corpus: Corpus) -> Iterator[Problem]:
     # Of a user's splits, only train gives examples to learn from.
-    train = set(corpus.splits.get("train", ())) if corpus.layout else set()
+    train = set(corpus.splits.get("train", ())) if corpus.is_own else set()
     of_train = " in train" if train else ""
     talkers_of: dict[str, list[str | None]] = {}
     places = {}

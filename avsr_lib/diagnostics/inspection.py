@@ -57,7 +57,7 @@ class Inspection:
         table = pd.DataFrame(rows, words, talkers)
         table.insert(0, "Total", table.sum(axis=1), allow_duplicates=True)
         table = table if len(talkers) > 1 else table.iloc[:, :1]
-        splits = self.corpus.splits if self.corpus is not None and self.corpus.layout else {}
+        splits = self.corpus.splits if self.corpus is not None and self.corpus.is_own else {}
         for position, (split, names) in enumerate(splits.items(), 1):
             members = set(names)
             count = Counter(word for r in recordings if r.name in members for word in r.words)

@@ -135,7 +135,7 @@ class Experiment:
         kept = [recording for share in shares for recording in share[: self.per_talker]]
         # A user's test split stays held out.
         return (
-            corpus.keeping(kept) if corpus.layout else replace(corpus, recordings=kept, splits={})
+            corpus.keeping(kept) if corpus.is_own else replace(corpus, recordings=kept, splits={})
         )
 
     def untrained(self, corpus: Corpus) -> System:

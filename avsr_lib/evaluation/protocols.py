@@ -64,7 +64,7 @@ def folds(corpus: Corpus, protocol: str = "split") -> list[Fold]:
 
         The last two divide only the train split of a user's corpus that has splits.
     """
-    if protocol in ("talkers", "repetitions") and corpus.layout:
+    if protocol in ("talkers", "repetitions") and corpus.is_own:
         corpus = corpus.training_part()
     recordings = sorted(corpus.recordings, key=lambda recording: recording.name)
     if protocol == "talkers":
