@@ -19,7 +19,7 @@ from sklearn.ensemble import (
 )
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression, SGDClassifier
-from sklearn.model_selection import GridSearchCV, GroupKFold
+from sklearn.model_selection import GridSearchCV, GroupKFold, KFold
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
@@ -198,6 +198,32 @@ def test_a_pipeline_or_a_search_is_a_system(pipeline, words, tmp_path):
     model = Recognizer.train(words, pipeline)
     assert survives_saving(model, words, tmp_path / "m", [Dct, mean_dcts]) > 0.45
     assert not hasattr(pipeline, "classes_")  # the caller's own object stays untrained
+
+
+class ByTalker(GroupKFold):
+    pass
+
+
+class GroupBlind(KFold):
+    pass
+
+
+class MyScaler(StandardScaler):
+    pass
+
+
+@pytest.mark.filterwarnings("error:The groups parameter is ignored")
+@pytest.mark.parametrize("splitter", [ByTalker(2), GroupBlind(2, shuffle=True, random_state=0), 2])
+def test_a_search_gets_the_groups_if_its_splitter_uses_them(splitter, words):
+    search = GridSearchCV(make_pipeline(Dct(), VectorForm(), GaussianNB()), {}, cv=splitter)
+    clips, texts = [r.clip() for r in words], [r.text for r in words]
+    system = build_system("words", search, "video").fit(clips, texts, [r.take for r in words])
+    assert system.score(clips, texts) > 0.5
+
+
+@pytest.mark.parametrize("first", [StandardScaler(), MyScaler(), VectorForm()])
+def test_a_pipeline_that_starts_from_numbers_gets_the_word_systems_features(first):
+    assert build_system("words", make_pipeline(first, GaussianNB())).audio is not None
 
 
 def test_a_search_over_a_sentence_system_scores_its_words(sentences):

@@ -28,6 +28,8 @@ class VectorForm(TransformerMixin, BaseEstimator):
         Make the mean variance 1 instead, which suits the default settings of most classifiers.
     """
 
+    takes_sequences = True
+
     def __init__(
         self, length: int = 32, wavelet: str = "haar", level: int = 3, per_feature: bool = False
     ) -> None:
@@ -61,6 +63,8 @@ class SequenceForm(TransformerMixin, BaseEstimator):
     shortest
         The fewest frames in a result. A letter cut from a sentence can be three video frames.
     """
+
+    takes_sequences = True
 
     def __init__(self, shortest: int = 12) -> None:
         self.shortest = shortest

@@ -11,7 +11,6 @@ from avsr_lib.classifiers.forms import SequenceForm, VectorForm
 from avsr_lib.classifiers.search import Grid
 from avsr_lib.errors import AvsrError
 from avsr_lib.hmm.classifier import HMMClassifier
-from avsr_lib.sequences.wavelet import WaveletForm
 
 _SECOND_STAGE_TREES = 200
 
@@ -60,7 +59,7 @@ def method_of(classifier: Any) -> Method:
 
 
 def _takes_sequences(estimator: Any) -> bool:
-    if isinstance(estimator, VectorForm | WaveletForm) or hasattr(estimator, "takes_sequences"):
+    if hasattr(estimator, "takes_sequences"):
         return True
     inner = estimator[0] if hasattr(estimator, "steps") else getattr(estimator, "estimator", None)
     return inner is not None and _takes_sequences(inner)

@@ -124,13 +124,15 @@ def fitted(front_end: Any, clips: Sequence[Clip], texts: Any = None) -> Any:
     if hasattr(copy, "fit"):
         takes_texts = len(inspect.signature(copy.fit).parameters) > 1
         copy.fit(clips, texts) if takes_texts else copy.fit(clips)
-    if not type(copy).__module__.startswith("avsr_lib."):
-        _require_one_width(copy, islice(clips, _CLIPS_CHECKED))
+    _require_one_width(copy, islice(clips, _CLIPS_CHECKED))
     return copy
 
 
 def _require_one_width(front_end: Transformer, clips: Iterable[Clip]) -> None:
-    widths = sorted({sequence_of(front_end, clip).shape[1] for clip in clips})
+    """Catch features with time last, which are wider for the longest clip than for the shortest."""
+    by_length = sorted(clips, key=lambda clip: clip.duration)
+    extremes = by_length[:1] + by_length[-1:]
+    widths = sorted({sequence_of(front_end, clip).shape[1] for clip in extremes})
     if len(widths) > 1:
         raise AvsrError(
             f"{type(front_end).__name__} gave {widths[0]} features for one clip and {widths[-1]} "

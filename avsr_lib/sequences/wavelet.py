@@ -34,6 +34,8 @@ class WaveletForm(TransformerMixin, BaseEstimator):
     (2, 12)
     """
 
+    takes_sequences = True
+
     def __init__(self, length: int = 32, wavelet: str = "db2", level: int = 3) -> None:
         self.length = length
         self.wavelet = wavelet

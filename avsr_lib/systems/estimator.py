@@ -1,5 +1,6 @@
 """Any scikit-learn estimator from clips to texts, as a system."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -8,6 +9,8 @@ from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin, clone
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils import all_estimators
+from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
 
 from avsr_lib.arrays import Array
@@ -17,8 +20,6 @@ from avsr_lib.errors import AvsrError
 from avsr_lib.features.front_end import FrontEnd, first_step, views_of
 from avsr_lib.systems.hypothesis import Hypothesis, Word
 from avsr_lib.systems.system import System, word_hypothesis
-
-_TAKE_NUMBERS = ("sklearn.", "avsr_lib.classifiers.", "avsr_lib.hmm.", "avsr_lib.sequences.")
 
 
 class EstimatorSystem(System):
@@ -97,15 +98,25 @@ def reads_clips(estimator: Any) -> bool:
         return True
     if isinstance(step, ClassifierMixin) or hasattr(step, "takes_sequences"):
         return False
-    takes_numbers = type(step).__module__.startswith(_TAKE_NUMBERS)
-    return isinstance(step, FunctionTransformer | FeatureUnion) or not takes_numbers
+    return not _takes_vectors(step)
+
+
+def _takes_vectors(step: Any) -> bool:
+    """Return whether a step is one of scikit-learn's, other than those that take any input."""
+    is_general = isinstance(step, FunctionTransformer | FeatureUnion)
+    return not is_general and isinstance(step, _scikit_learns_estimators())
+
+
+@functools.cache
+def _scikit_learns_estimators() -> tuple[type, ...]:
+    return tuple(kind for _, kind in all_estimators())
 
 
 def _lacks_a_form(estimator: Any) -> bool:
     """Return whether a pipeline hands a front end's output straight to scikit-learn."""
     match [step for _, step in getattr(getattr(estimator, "estimator", estimator), "steps", ())]:
         case [FrontEnd(), second, *_]:
-            return type(first_step(second)).__module__.startswith("sklearn.")
+            return _takes_vectors(first_step(second))
     return False
 
 
@@ -113,7 +124,8 @@ def _groups_parameter(estimator: Any) -> str | None:
     if isinstance(estimator, Pipeline):
         name, last = estimator.steps[-1]
         return (inner := _groups_parameter(last)) and f"{name}__{inner}"
-    splits_by_group = "Group" in type(getattr(estimator, "cv", None)).__name__
+    splitter = get_routing_for_object(getattr(estimator, "cv", None))
+    splits_by_group = splitter.consumes("split", ["groups"])
     return "groups" if splits_by_group or has_fit_parameter(estimator, "groups") else None
 
 
