@@ -177,7 +177,13 @@ class PhoneHMM(SentenceHMM):
         names = [topology.words[index] for index in topology.word_of_state[tied[starts]]]
         return list(map(Segment, names, starts, [*starts[1:], len(tied)]))
 
-    def _words(self) -> tuple[ModelSet, Array]:
+    def spoken_phones(self, path: Alignment) -> list[Segment]:
+        """Return a path's phones as the lexicon has them, whichever models stood in for them."""
+        names = self._words()[2]
+        named = (s._replace(word=names[path.states[s.start]]) for s in self.phone_segments(path))
+        return [segment for segment in named if segment.word != SILENCE]
+
+    def _words(self) -> tuple[ModelSet, Array, list[str]]:
         return _word_models(self.phones_, tuple(self.lexicon_.items()), self.units)
 
     def _train(
@@ -233,22 +239,26 @@ def _units(pronunciation: str, units: str) -> list[str]:
 @functools.lru_cache(maxsize=8)
 def _word_models(
     phones: ModelSet, lexicon: tuple[tuple[str, tuple[str, ...]], ...], units: str
-) -> tuple[ModelSet, Array]:
-    """Join phone models into word models, and return those with their tying."""
+) -> tuple[ModelSet, Array, list[str]]:
+    """Join phone models into word models. Return those, their tying, and each state's phone."""
     topology, mixtures = phones.topology, phones.mixtures
     trained = {unit: list(topology.states_of(unit)) for unit in topology.words}
     heard = {p: trained[u] for p in VISEME_OF if (u := _units(p, units)[0]) in trained}
     borrowed = {p: heard[near] for p in VISEME_OF if (near := nearest_phone(p, heard))}
     states_of = trained | borrowed
     chains = [(SILENCE, trained[SILENCE])] if SILENCE in trained else []
+    names = [SILENCE] * len(trained.get(SILENCE, ()))
     for word, variants in lexicon:
         if any(unit not in states_of for variant in variants for unit in variant.split()):
             raise AvsrError(
                 f"cannot pronounce {word!r}; check the spelling, or give its phones, "
                 f'as in --add-word "{word}=T AH M EY T OW" for the sound of "tomato"'
             )
-        joined = (tuple(s for unit in text.split() for s in states_of[unit]) for text in variants)
-        chains += [(word, list(states)) for states in dict.fromkeys(joined)]
+        for text in variants:
+            chain = word, [state for unit in text.split() for state in states_of[unit]]
+            if chain not in chains[-len(variants) :]:  # two pronunciations may share their models
+                chains.append(chain)
+                names += [unit for unit in text.split() for _ in states_of[unit]]
     tying = np.concatenate([states for _, states in chains])
     starts = np.cumsum([0, *(len(states) for _, states in chains)])
     words = Topology(tuple(word for word, _ in chains), starts, topology.stay[tying])
@@ -257,4 +267,4 @@ def _word_models(
     copies = StateMixtures(
         mixtures.weights[rows], mixtures.means[rows], mixtures.variances[rows], ends
     )
-    return ModelSet(words, copies), tying
+    return ModelSet(words, copies), tying, names

@@ -159,6 +159,10 @@ class SentenceHMM(BaseEstimator):
         self.network()  # fails now if a word of the grammar is left without a model
         return self
 
+    def spoken_phones(self, path: Alignment) -> list[Segment]:
+        """Return the phones of a path's words. Models of whole words know of none."""
+        return []
+
     def with_words(self, lexicon: Lexicon, *, in_grammar: bool = True) -> Self:
         """Refuse to listen for more words, which only a `PhoneHMM` can do.
 

@@ -87,7 +87,8 @@ def as_record(transcript: "TimedWords") -> dict[str, Any]:
     return {
         "text": transcript.text,
         "words": [
-            {**asdict(word), "utterance": number}
+            {key: value for key, value in asdict(word).items() if key != "phones" or value}
+            | {"utterance": number}
             for number, utterance in enumerate(transcript.utterances, start=1)
             for word in utterance
         ],
@@ -133,8 +134,10 @@ def _cues(words: Sequence["Word"]) -> Iterator[_Interval]:
 def _textgrid(transcript: "TimedWords") -> str:
     from praatio import textgrid
 
+    phones = [(p.start, p.end, p.text) for word in transcript.words for p in word.phones]
     tiers = {
         "words": [_interval([word]) for word in transcript.words],
+        **({"phones": phones} if phones else {}),
         "utterances": list(map(_interval, transcript.utterances)),
         "rejected": [(r.start, r.end, f"{r.guess} ({r.reason})") for r in transcript.rejected],
     }
@@ -155,4 +158,4 @@ def _disjoint(intervals: list[_Interval]) -> list[Any]:
     """End each interval where the next starts: neighbouring utterances may share a frame."""
     limits = [start for start, _, _ in intervals[1:]] + [math.inf]
     pairs = zip(intervals, limits, strict=False)
-    return [(start, min(end, limit), text) for (start, end, text), limit in pairs]
+    return [(start, min(end, limit), text) for (start, end, text), limit in pairs if start < limit]

@@ -8,7 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from avsr_lib.arrays import Array
 from avsr_lib.clip import ROW_RATE, Clip
-from avsr_lib.hmm.decoder import Segment, decode
+from avsr_lib.hmm.decoder import Alignment, Segment, decode
 from avsr_lib.hmm.grammar import Grammar
 from avsr_lib.hmm.network import Network, compile_network
 from avsr_lib.hmm.sentence import SentenceHMM
@@ -63,13 +63,15 @@ class SentenceDecoder(System):
     def align(self, clips: Sequence[Clip], text: str) -> list[Hypothesis]:
         """Force a transcript of known words on consecutive clips, whatever the grammar allows."""
         check_is_fitted(self)
-        topology = self.hmm_.models_.topology
-        return align_states(topology, self.emissions(clips), text.split(), _ACOUSTIC_SCALE)
+        topology, scores = self.hmm_.models_.topology, self.emissions(clips)
+        return align_states(
+            topology, scores, text.split(), _ACOUSTIC_SCALE, self.hmm_.spoken_phones
+        )
 
     def _hypothesis(self, network: Network, emissions: Array) -> Hypothesis:
         emissions = np.ascontiguousarray(emissions, np.float64)  # once, for the many searches
         path = decode(network, emissions)
-        words = [self._word(emissions, path.words, place) for place in range(len(path.words))]
+        words = self._words(emissions, path)
         fragment = self._fragment(emissions, path.score)
         return Hypothesis(tuple(words), path.score / len(emissions), fragment=fragment)
 
@@ -84,8 +86,12 @@ class SentenceDecoder(System):
             for slot in range(len(grammar.slots))
             if all(s.word in grammar.choices(place) for place, s in enumerate(found, slot))
         )
-        words = [self._word(emissions, found, place, first) for place in range(len(found))]
-        return Fragment(tuple(words), path.score - whole_score)
+        return Fragment(tuple(self._words(emissions, path, first)), path.score - whole_score)
+
+    def _words(self, emissions: Array, path: Alignment, first_slot: int = 0) -> list[Word]:
+        found, phones = path.words, self.hmm_.spoken_phones(path)
+        words = (self._word(emissions, found, place, first_slot) for place in range(len(found)))
+        return [word.with_phones(phones) for word in words]
 
     def _word(
         self, emissions: Array, found: tuple[Segment, ...], place: int, first_slot: int = 0

@@ -1,6 +1,6 @@
 """Placing a known transcript on the consecutive utterances of a take."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -23,7 +23,11 @@ _WORD_PENALTY = 30.0  # or a string of short words would beat every long one
 
 
 def align_states(
-    topology: Topology, emissions: Iterable[Array], words: Sequence[str], scale: float
+    topology: Topology,
+    emissions: Iterable[Array],
+    words: Sequence[str],
+    scale: float,
+    phones_of: Callable[[Alignment], Sequence[Segment]] = lambda path: (),
 ) -> list[Hypothesis]:
     """Align by Viterbi search, and return each utterance's share of the words.
 
@@ -37,6 +41,8 @@ def align_states(
         The transcript of them all.
     scale
         Turns a difference of log scores into log-odds.
+    phones_of
+        Gives the phones of a path, if the words are built from phones.
     """
     hypotheses, left = [], list(words)
     for window, is_last in _windows(emissions):
@@ -61,7 +67,8 @@ def align_states(
         # Alone, the utterance has the whole model of silence at its ends, and not a short pause.
         if not (path := _forced(topology, scores, left[:count])).segments:
             raise _too_many(words)
-        judged = (_judged(topology, scores, segment, scale) for segment in path.words)
+        phones = phones_of(path)
+        judged = (_judged(topology, scores, word, scale).with_phones(phones) for word in path.words)
         hypotheses.append(Hypothesis(tuple(judged), path.score / len(scores)))
         del left[:count]
     return hypotheses
@@ -91,7 +98,7 @@ def align_recognised(hypotheses: Sequence[Hypothesis], words: Sequence[str]) -> 
         index, word = heard[i + spare]
         if word.text != text:
             rivals = tuple(other for other in (word.text, *word.runners_up) if other != text)
-            word = replace(word, text=text, runners_up=rivals[:2], confidence=0.0)
+            word = replace(word, text=text, runners_up=rivals[:2], confidence=0.0, phones=())
         placed[index].insert(0, word)
     return [replace(item, words=tuple(own)) for item, own in zip(hypotheses, placed, strict=True)]
 

@@ -1,12 +1,23 @@
 """A system's answer for one clip: timed words, with their rivals and confidences."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.special import softmax
 
+from avsr_lib.clip import ROW_RATE
+
 _RUNNERS_UP = 2
+
+
+@dataclass(frozen=True)
+class Phone:
+    """One phone of a word, in ARPAbet, with its start and end in seconds, as the word's are."""
+
+    text: str
+    start: float
+    end: float
 
 
 @dataclass(frozen=True)
@@ -26,6 +37,8 @@ class Word:
     confidence
         From 0 to 1: in a `Hypothesis`, the word's posterior probability among its rivals; in a
         `Transcript`, the calibrated probability that it is right.
+    phones
+        Its phones, in order, if the model builds its words from them.
     """
 
     text: str
@@ -33,6 +46,7 @@ class Word:
     end: float
     runners_up: tuple[str, ...] = ()
     confidence: float = 1.0
+    phones: tuple[Phone, ...] = field(default=(), repr=False)
 
     @classmethod
     def best_of(
@@ -43,8 +57,16 @@ class Word:
         return cls(best, start, end, tuple(rivals), float(softmax(log_scores)[0]))
 
     def at(self, start: float, end: float) -> "Word":
-        """Return the word at other times, in seconds, to the nearest 10 ms."""
-        return replace(self, start=round(start, 2), end=round(end, 2))
+        """Return the word and its phones at other times, in seconds, to the nearest 10 ms."""
+        start, end = round(start, 2), round(end, 2)
+        edges = [round(start + phone.start - self.start, 2) for phone in self.phones] + [end]
+        phones = tuple(map(Phone, (phone.text for phone in self.phones), edges, edges[1:]))
+        return replace(self, start=start, end=end, phones=phones)
+
+    def with_phones(self, segments: Iterable[tuple[str, int, int]]) -> "Word":
+        """Return the word with those of a clip's phones, timed in rows, that lie within it."""
+        phones = (Phone(text, first / ROW_RATE, last / ROW_RATE) for text, first, last in segments)
+        return replace(self, phones=tuple(p for p in phones if self.start <= p.start < self.end))
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,14 @@
 from pathlib import Path
 
 import pytest
+from praatio import textgrid
 
 from avsr_lib.corpora.registry import load_corpus
 from avsr_lib.endpointing.utterances import cut_out
+from avsr_lib.hmm import pronunciations
 from avsr_lib.recognition.recognizer import Recognizer
 from tests.commands import avsr, heard, manifest, trained
+from tests.media_files import join
 
 SENTENCES = list(load_corpus("builtin-sentences"))
 NINES = [item for item in SENTENCES if "nine" in item.words][:4]
@@ -53,6 +56,22 @@ def test_any_transcript_is_aligned(model):
         assert [word["start"] for word in words] == pytest.approx(starts, abs=0.08)
     outcome = avsr("align", model, item.path, "four nnine six two")
     assert outcome.status and "cannot pronounce 'nnine'" in outcome.err
+
+
+@pytest.mark.parametrize("command", ["recognize", "align"])
+def test_a_textgrid_has_the_phones_of_each_word_within_it(model, tmp_path, command):
+    said = OTHERS[1], OTHERS[3]
+    join([item.path for item in said], tmp_path / "a.mkv", wait=1.2)
+    text = [item.text for item in said] if command == "align" else []
+    assert (
+        avsr(command, model, tmp_path / "a.mkv", *text, "-o", tmp_path / "a.TextGrid").status == 0
+    )
+    grid = textgrid.openTextgrid(str(tmp_path / "a.TextGrid"), includeEmptyIntervals=False)
+    assert len(words := grid.getTier("words").entries) == sum(len(item.words) for item in said)
+    for start, end, word in words:
+        phones = [p for p in grid.getTier("phones").entries if start <= p.start < end]
+        assert " ".join(phone.label for phone in phones) in pronunciations(word)
+        assert [start, *(p.end for p in phones)] == [*(p.start for p in phones), end]
 
 
 def test_other_systems_refuse_a_lexicon_and_say_which_takes_one(tmp_path):

@@ -71,6 +71,10 @@ def test_a_phone_never_said_borrows_the_nearest(model):
     wider = model.with_words({"pea": "", "zee": "z iy1"})
     states = {w: wider.tying[wider.models_.topology.states_of(w)].tolist() for w in wider.lexicon_}
     assert states["pea"] == states["bee"] and states["zee"] == states["see"]
+    x, lengths = said("B IY S IY", np.random.default_rng(1))
+    phones = wider.spoken_phones(wider.align([x], ["pea zee"])[0])
+    assert [p.word for p in phones] == ["P", "IY", "Z", "IY"]
+    np.testing.assert_allclose([p.end for p in phones], np.cumsum(lengths)[1:-1], atol=2)
 
 
 def test_visemes_cannot_tell_words_that_look_alike(data):
