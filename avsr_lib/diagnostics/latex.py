@@ -4,9 +4,9 @@ import re
 
 import pandas as pd
 
-from avsr_lib.diagnostics.summaries import CONDITION, Results, joined, scores_of, with_conditions
+from avsr_lib.diagnostics.summaries import Results, joined, scores_of, with_conditions
 from avsr_lib.errors import AvsrError
-from avsr_lib.evaluation.metrics import Difference, paired_differences
+from avsr_lib.evaluation.metrics import CONDITION, Difference, paired_differences
 
 _SCORES = (
     *("accuracy", "low", "high", "n", "wer", "substitutions", "deletions", "insertions"),
@@ -111,7 +111,7 @@ def _names(scores: pd.DataFrame) -> _Columns:
     columns: _Columns = {}
     keys = scores.columns.drop(list(_SCORES), errors="ignore")
     if "snr" in keys:
-        keys = keys.drop(CONDITION, errors="ignore")
+        keys = keys.drop(list(CONDITION), errors="ignore")
         columns["Condition", ""] = [
             re.sub(r"-(?=[\d.]+ dB)", "\N{MINUS SIGN}", name)
             for name in with_conditions(scores)["condition"]

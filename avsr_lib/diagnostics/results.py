@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 
 from avsr_lib.diagnostics.curves import noise_curve
 from avsr_lib.diagnostics.page import check_replaceable, page
+from avsr_lib.evaluation.metrics import condition_columns
 from avsr_lib.evaluation.scores import comparable, readable, remarks, score_table, sound_label
 from avsr_lib.media.players import data_uri
 from avsr_lib.paths import write_text
@@ -52,7 +53,7 @@ def write_report(
         _curves(table),
         "<h2>Confusions and answers</h2>",
     ]
-    groups = scored.groupby(["experiment", "noise", "snr", "video"], dropna=False, sort=False)
+    groups = scored.groupby(["experiment", *condition_columns(rows)], dropna=False, sort=False)
     for ((name, *condition), group), score in zip(groups, table["accuracy"], strict=True):
         label = f"{name}, " * ("experiment" in rows) + f"{sound_label(*condition)}: {score:.1f}%"
         pairs = list(map(_paired, group["truth"], group["prediction"]))

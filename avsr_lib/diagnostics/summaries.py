@@ -7,13 +7,11 @@ from typing import TypeAlias
 import pandas as pd
 
 from avsr_lib.errors import AvsrError
-from avsr_lib.evaluation.metrics import summarise
+from avsr_lib.evaluation.metrics import CONDITION, summarise
 from avsr_lib.evaluation.scores import sound_label
 
 #: One table of results, or several by the names of their systems.
 Results: TypeAlias = pd.DataFrame | Mapping[str, pd.DataFrame]
-#: The columns that define a test condition.
-CONDITION = ["noise", "snr", "video", "room"]
 
 
 def joined(results: Results) -> pd.DataFrame:

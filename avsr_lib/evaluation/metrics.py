@@ -20,6 +20,9 @@ from avsr_lib.evaluation.intervals import accuracy_interval, paired_interval
 #: What counts as one independent draw: a recording, or a talker with all their recordings.
 Unit = Literal["item", "talker"]
 
+#: The columns that define a test condition. Rows have ``room`` only if a room was used.
+CONDITION = ("noise", "snr", "video", "room")
+
 
 class Accuracy(NamedTuple):
     """Word accuracy and its 95% interval, in percent, over ``n`` spoken words."""
@@ -83,6 +86,11 @@ def word_errors(truth: str, prediction: str) -> WordErrors:
 def word_error_rate(rows: pd.DataFrame) -> WordErrors:
     """Add up the substitutions, deletions and insertions of all the rows; ``rate`` is the WER."""
     return WordErrors(*_edits(rows).sum(axis=0).tolist())
+
+
+def condition_columns(rows: pd.DataFrame) -> list[str]:
+    """Return those of the `CONDITION` columns that the rows have."""
+    return [column for column in CONDITION if column in rows]
 
 
 def resampling_unit(rows: pd.DataFrame) -> Unit:
@@ -179,7 +187,7 @@ def paired_differences(
     if baseline not in names:
         raise AvsrError(f"the baseline {baseline!r} is not among the experiments {names}")
     if by is None:
-        by = [column for column in ("noise", "snr", "video", "room") if column in rows]
+        by = condition_columns(rows)
     keys = [by] if isinstance(by, str) else list(by)
     table = []
     for _, condition in rows.groupby(keys, dropna=False, sort=False) if keys else [(None, rows)]:

@@ -5,12 +5,11 @@ import pandas as pd
 from avsr_lib.evaluation.metrics import (
     Difference,
     accuracy,
+    condition_columns,
     paired_differences,
     resampling_unit,
     word_error_rate,
 )
-
-_CONDITION = ["noise", "snr", "video"]
 
 
 def score_table(rows: pd.DataFrame) -> pd.DataFrame:
@@ -25,13 +24,13 @@ def score_table(rows: pd.DataFrame) -> pd.DataFrame:
     Returns
     -------
     pandas.DataFrame
-        ``experiment``, ``noise``, ``snr`` and ``video``; ``accuracy``, ``low``, ``high`` and
-        ``n``; ``wer``, ``substitutions``, ``deletions`` and ``insertions``. With several
-        experiments, also ``baseline``, ``difference``, ``difference_low``, ``difference_high``,
-        ``p`` and ``p_holm``, as in `paired_differences`.
+        ``experiment``, ``noise``, ``snr``, ``video`` and any ``room``; ``accuracy``, ``low``,
+        ``high`` and ``n``; ``wer``, ``substitutions``, ``deletions`` and ``insertions``. With
+        several experiments, also ``baseline``, ``difference``, ``difference_low``,
+        ``difference_high``, ``p`` and ``p_holm``, as in `paired_differences`.
     """
     rows = comparable(rows)
-    keys, lines = ["experiment", *_CONDITION], []
+    keys, lines = ["experiment", *condition_columns(rows)], []
     for key, group in rows.groupby(keys, dropna=False, sort=False):
         errors = word_error_rate(group)
         lines.append((*key, *accuracy(group), errors.rate, *errors[1:]))
@@ -54,19 +53,22 @@ def comparable(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[answered == rows["experiment"].nunique()]
 
 
-def sound_label(noise: str | None, snr: float | None, video: str = "intact") -> str:
+def sound_label(
+    noise: str | None, snr: float | None, video: str = "intact", room: str | None = None
+) -> str:
     """Name a condition, such as ``"babble 0 dB"``."""
     sound = "clean" if pd.isna(snr) else f"{noise} {snr:g} dB"
-    return sound if video == "intact" else f"{sound}, video {video}"
+    return sound + f", video {video}" * (video != "intact") + f", room {room}" * pd.notna(room)
 
 
 def readable(table: pd.DataFrame) -> pd.DataFrame:
     """Return a `score_table` as text, under headings for people."""
     lines = []
-    for row in table.itertuples():
+    conditions = table[condition_columns(table)].to_numpy()
+    for row, condition in zip(table.itertuples(), conditions, strict=True):
         line = {
             "System": row.experiment,
-            "Sound": sound_label(row.noise, row.snr, row.video),
+            "Sound": sound_label(*condition),
             "Accuracy": f"{row.accuracy:.1f}%",
             "95% interval": f"{row.low:.1f} to {row.high:.1f}",
             "Words": str(row.n),

@@ -14,11 +14,10 @@ from avsr_lib.corpora.corpus import Corpus, Streams, Task
 from avsr_lib.errors import AvsrError
 from avsr_lib.evaluation.agreement import arithmetic, disagreement, is_sensitive_to_rounding
 from avsr_lib.evaluation.experiment import Experiment
+from avsr_lib.evaluation.metrics import CONDITION
 from avsr_lib.evaluation.settings import described, differences, written_settings
 from avsr_lib.paths import atomic_path, corpora_folder, project_data
 from avsr_lib.systems.system import System
-
-_CONDITION = ("noise", "snr", "video", "room")
 
 
 def results(
@@ -170,6 +169,6 @@ def _record(experiment: Experiment) -> dict[str, Any]:
 
 def _by_condition(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """Group rows by their condition and any variant, each in the order of its items."""
-    columns = rows.reindex(columns=[*_CONDITION, "variant"]).astype({"snr": float})
+    columns = rows.reindex(columns=[*CONDITION, "variant"]).astype({"snr": float})
     labels = [" ".join(map(str, filter(pd.notna, row))) for row in columns.to_numpy()]
     return {str(label): part.sort_values("item") for label, part in rows.groupby(pd.Index(labels))}

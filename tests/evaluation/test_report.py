@@ -45,6 +45,17 @@ def test_systems_are_compared_on_the_items_that_they_all_answered():
     assert "some system cannot use them: 1." in " ".join(remarks(rows))
 
 
+def test_a_room_is_scored_apart_from_clean_sound(tmp_path):
+    perfect = [(item, truth, truth) for item, truth, _ in ANSWERS]
+    both = pd.concat([results("", perfect), results("", ANSWERS).assign(room="hall")])
+    rows = pd.concat([both.assign(experiment=name) for name in ("one", "two")])
+    table = score_table(rows)
+    assert table.accuracy.tolist() == [100, 37.5, 100, 37.5]
+    assert table.difference[2:].tolist() == [0, 0]
+    write_report(rows, tmp_path / "r.html")
+    assert "two, clean, room hall: 37.5%" in Page(tmp_path / "r.html").texts
+
+
 def test_the_report_counts_confusions_and_puts_the_worst_answer_first(tmp_path):
     write_report(results("one", ANSWERS), tmp_path / "r.html")
     text = "|".join(Page(tmp_path / "r.html").texts)
