@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import cv2
 import numpy as np
 
 from avsr_lib.arrays import Array
@@ -24,6 +23,7 @@ from avsr_lib.sequences.pyramid import temporal_pyramid
 from avsr_lib.systems.hybrid import hybrid_system
 from avsr_lib.systems.pyramid import PyramidSystem
 from avsr_lib.systems.training import fit_system
+from avsr_lib.visual.augmentation import warped
 
 # Whether a copy is mirrored, its zoom, and its shift downwards in pixels.
 _COPIES = ((False, 1.0, 0), (True, 1.0, 0), (False, 1.1, 2), (True, 0.9, -2))
@@ -98,12 +98,9 @@ def _grid_layers(fingerprint: str) -> LipLayers:
 @cached
 def _copies(mouths: Array, spatial: Layers) -> tuple[list[Array], Array]:
     """Return each copy's histograms and its pyramid of the network's maps, which folds share."""
-    (height, width), histograms, pyramids = mouths.shape[1:], [], []
+    histograms, pyramids = [], []
     for is_mirrored, zoom, down in _COPIES:
-        warp = cv2.getRotationMatrix2D(((width - 1) / 2, (height - 1) / 2), 0, zoom)
-        warp[1, 2] += down
-        images, edge = mouths[:, :, ::-1].copy() if is_mirrored else mouths, cv2.BORDER_REPLICATE
-        copy = np.stack([cv2.warpAffine(x, warp, (width, height), borderMode=edge) for x in images])
+        copy = warped(mouths[:, :, ::-1].copy() if is_mirrored else mouths, 0, zoom, (0, down))
         histograms.append(lip_histograms(copy).astype(np.float16))
         maps = image_maps(lip_inputs(copy), spatial)
         pyramids.append(np.sqrt(temporal_pyramid(maps, LipPyramid().levels)).ravel())
@@ -122,6 +119,3 @@ EXPERIMENTS = {
     "take 3": Experiment("avletters", FINE_TUNED, "video", "repetitions", held_out="3"),
     "talkers": Experiment("avletters", FROZEN, "video", "talkers"),
 }
-
-#: Both train the lip network.
-SAMPLE: tuple[str, ...] = ()

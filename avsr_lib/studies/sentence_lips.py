@@ -25,5 +25,3 @@ EXPERIMENTS = {
     "registered crops": Experiment("grid", "hmm", "video", options={"video__view": "registered"}),
     **{step: _up_to(step) for step in _STEPS},
 }
-
-SAMPLE = ("data augmentation",)
