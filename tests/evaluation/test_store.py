@@ -9,14 +9,16 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from avsr_lib.classifiers.ensembles import RandomForest
 from avsr_lib.classifiers.methods import METHODS
 from avsr_lib.errors import AvsrError
 from avsr_lib.evaluation import store
-from avsr_lib.evaluation.agreement import disagreement
+from avsr_lib.evaluation.agreement import disagreement, is_sensitive_to_rounding
 from avsr_lib.evaluation.conditions import sweep
 from avsr_lib.evaluation.experiment import Experiment
 from avsr_lib.paths import project_data
 from avsr_lib.studies import absent_class
+from avsr_lib.systems.registry import build_system
 from tools.results import studies
 
 EXPERIMENT = Experiment("builtin-sentences", "hmm", "audio", conditions=sweep("white", [0, None]))
@@ -78,6 +80,21 @@ def test_only_tree_ensembles_on_another_processor_may_move_both_ways(
     monkeypatch.setattr(Experiment, "run", lambda self: rows(range(mended, 30 + spoiled)))
     with nullcontext() if agrees else pytest.raises(AvsrError, match="stored"):
         store.verify(experiment)
+
+
+@pytest.mark.parametrize(
+    ("task", "system", "is_sensitive"),
+    [
+        ("words", "c-ada", True),
+        ("words", RandomForest(), True),
+        ("words", absent_class.EXPERIMENTS["searched/rf"].study.system, True),
+        ("words", "c-svm", False),
+        ("sentences", "hybrid", True),
+        ("sentences", "weighted", False),
+    ],
+)
+def test_a_systems_parts_say_whether_rounding_can_move_it(task, system, is_sensitive):
+    assert is_sensitive_to_rounding(build_system(task, system)) == is_sensitive
 
 
 @pytest.mark.parametrize(("stored", "fresh"), list(permutations(METHODS, 2)))
