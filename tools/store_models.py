@@ -1,6 +1,6 @@
 """Keep small models in the current format, as a test that later versions still open them.
 
-Run ``python -m tools.store_models`` when a system or a format version is added, and under each
+Run ``python -m tools.store_models`` when a system or a format is released, and under each
 new version of scikit-learn. A model that is already stored is never written again: it stands for
 the files that users have.
 """

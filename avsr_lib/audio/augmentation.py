@@ -1,4 +1,4 @@
-"""Data augmentation for sound: the same speech at another speed, in a room, or under a voice."""
+"""Data augmentation for sound: the same speech at another speed, in a room, or in another voice."""
 
 from dataclasses import replace
 
@@ -6,7 +6,6 @@ import numpy as np
 from scipy import fft
 
 from avsr_lib.arrays import Array
-from avsr_lib.audio.noise import add_noise
 from avsr_lib.audio.resample import resample
 from avsr_lib.clip import Clip
 from avsr_lib.errors import AvsrError, MissingStreamError
@@ -17,7 +16,6 @@ _COLOUR = 4.0  # decibels, as a standard deviation, at each of ten frequencies
 _BEFORE_ARRIVAL = 0.001  # seconds of a response that are kept before its direct sound
 
 _OTHER_SPEEDS = (0.8, 0.85, 0.9, 1.1, 1.15, 1.3)
-_OTHER_SNRS = (-3.0, 8.0)  # decibels
 
 
 def change_speed(clip: Clip, factor: float) -> Clip:
@@ -82,20 +80,20 @@ def reverberate(clip: Clip, response: Array) -> Clip:
     return replace(clip, samples=(gain * heard).astype(np.float32))
 
 
-def add_talker(clip: Clip, other: Clip, random: np.random.Generator) -> Clip:
-    """Mix in another clip's speech, at a speed that makes it sound like someone else's.
+def other_voice(clip: Clip, rate: int, random: np.random.Generator) -> Array:
+    """Return a clip's speech at a speed that makes it sound like someone else's.
 
     Parameters
     ----------
     clip
-        The speech to be recognised.
-    other
-        The speech to be ignored, which may be the same talker's.
+        The speech.
+    rate
+        Samples per second of the result, which has shape (samples,).
     random
-        Draws the speed, and an SNR of −3 to 8 dB.
+        Draws the speed.
     """
-    voice = _samples(change_speed(other, random.choice(_OTHER_SPEEDS)))
-    return add_noise(clip, resample(voice, other.rate, clip.rate), random.uniform(*_OTHER_SNRS))
+    voice = _samples(change_speed(clip, random.choice(_OTHER_SPEEDS)))
+    return resample(voice, clip.rate, rate)
 
 
 def _samples(clip: Clip) -> Array:

@@ -3,7 +3,6 @@
 import functools
 import hashlib
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 from avsr_lib.audio.noise_sources import generated_noise_stamps
@@ -39,22 +38,14 @@ def fold_keys(
     def key(earlier: str | None, *parts: Any) -> str | None:
         return earlier and key_of((earlier, *parts))
 
-    shared = key_of((trained, _by_content(training), generated_noise_stamps()), unpatched=True)
+    shared = key_of((trained, training, generated_noise_stamps()), unpatched=True)
     for fold in folds:
         model = key(shared, fold.groups, content(fold.train))
         tested = key(model, content(fold.test))
-        yield Keys(model, [key(tested, _by_content(condition)) for condition in conditions])
+        yield Keys(model, [key(tested, condition) for condition in conditions])
 
 
 def _digest(recording: Recording) -> bytes:
     stamps = [file_stamp(path) for path in (recording.path, recording.audio_path) if path]
     placeless = vars(recording) | {"path": None, "audio_path": None, "corpus": None}
     return hashlib.sha256(repr((placeless, stamps)).encode()).digest()
-
-
-def _by_content(condition: Condition) -> Condition:
-    """Return the condition with its files' content in place of their paths and names."""
-    noise, room = (
-        " ".join(map(file_stamp, x)) for x in (condition.noise_files, condition.room_files)
-    )
-    return replace(condition, noise=noise or condition.noise, room=room or condition.room)

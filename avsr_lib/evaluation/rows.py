@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from avsr_lib.audio.noise_sources import noise_source
+from avsr_lib.conditions.interference import RECORDED_ROOMS
+from avsr_lib.errors import AvsrError
 from avsr_lib.evaluation.conditions import Condition
-from avsr_lib.evaluation.interference import RECORDED_ROOMS
 from avsr_lib.evaluation.metrics import resampling_unit
 from avsr_lib.evaluation.protocols import Fold, holds_out_talkers
 
@@ -19,7 +20,10 @@ Answers = Sequence[Mapping[str, Any]]
 
 def conditions_to_run(conditions: Iterable[Condition], streams: str) -> dict[Condition, Condition]:
     """Map the conditions that a system of these streams can tell apart to their `checked` forms."""
-    return {seen: checked(seen) for seen in (each.seen_by(streams) for each in conditions)}
+    to_run = {seen: checked(seen) for seen in (each.seen_by(streams) for each in conditions)}
+    if any(isinstance(condition.snr, tuple) for condition in to_run):
+        raise AvsrError("a test needs one SNR in each condition; sweep gives a list of them")
+    return to_run
 
 
 def checked(condition: Condition) -> Condition:
@@ -27,6 +31,11 @@ def checked(condition: Condition) -> Condition:
 
     A worker has its own working folder. Recorded noises and rooms keep their names.
     """
+    if condition.speed is not None or condition.sound is not None:
+        raise AvsrError(
+            "a condition's speed and sound are for a system's training copies; "
+            "to test without the sound, choose the streams 'video'"
+        )
     for path in (*condition.noise_files[:1], *condition.room_files):
         noise_source(path)
     if condition.room_files and condition.room not in RECORDED_ROOMS:

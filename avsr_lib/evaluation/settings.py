@@ -1,6 +1,7 @@
 """Every setting behind an experiment's results, so that a changed default is noticed."""
 
 import dataclasses
+import inspect
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -23,6 +24,8 @@ def described(value: Any) -> Any:
         return {"class": type(value).__name__, **named} if hasattr(value, "get_params") else named
     if isinstance(value, list | tuple):
         return [described(item) for item in value]
+    if inspect.isfunction(value):
+        return value.__qualname__
     return value if isinstance(value, str | int | float | None) else repr(value)
 
 

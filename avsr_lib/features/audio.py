@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Literal, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from avsr_lib.arrays import Array
@@ -14,6 +13,7 @@ from avsr_lib.audio.repair import bandwidth, fill_digital_silence, fill_high_ban
 from avsr_lib.audio.resample import resample
 from avsr_lib.clip import ROW_RATE, Clip, View
 from avsr_lib.errors import AvsrError, MissingStreamError
+from avsr_lib.features.front_end import FrontEnd
 from avsr_lib.sequences.deltas import add_deltas
 from avsr_lib.sequences.sync import stretch
 
@@ -30,7 +30,7 @@ class NarrowBandWarning(UserWarning):
     """A recording lacks high frequencies that the model was trained with."""
 
 
-class AudioFeatures(TransformerMixin, BaseEstimator):
+class AudioFeatures(FrontEnd):
     """Turn clips into sequences of MFCCs, each of shape (``clip.n_rows``, features).
 
     Row ``i`` is centred on ``(i + 0.5) / 100`` seconds. Sound at another rate is resampled.
@@ -97,12 +97,9 @@ class AudioFeatures(TransformerMixin, BaseEstimator):
             self.band_covariance_ = np.cov(frames, rowvar=False, bias=True)
         return self
 
-    def transform(self, clips: Sequence[Clip]) -> list[Array]:
-        """Return a float32 sequence for each clip."""
+    def describe(self, clip: Clip) -> Array:
+        """Return one clip's features, as float32 of shape (``clip.n_rows``, features)."""
         check_is_fitted(self)
-        return [self._features(clip) for clip in clips]
-
-    def _features(self, clip: Clip) -> Array:
         if clip.samples is not None:
             static, recorded = self._from_samples(clip)
         elif clip.cepstra is not None:

@@ -8,3 +8,5 @@ from .stream_model import StreamModel as StreamModel
 from .svm_bank import SVMBank as SVMBank
 from .svm_bank import capped_sample as capped_sample
 from .tandem import Tandem as Tandem
+from .weighting import evidence_weights as evidence_weights
+from .weighting import fixed_weights as fixed_weights

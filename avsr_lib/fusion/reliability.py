@@ -1,4 +1,4 @@
-"""Stream weights, judged from the utterance itself."""
+"""How far a stream can be relied on, judged from the utterance itself."""
 
 import numpy as np
 
@@ -16,42 +16,24 @@ def evidence(network: Network, ratios: Array) -> float:
     Parameters
     ----------
     network
-        The grammar's network.
+        The decoding graph.
     ratios
         From a `StreamModel`, of shape (frames, states).
     """
-    return evidence_and_support(network, ratios)[0]
+    return _mean_along_best_path(network, ratios, speech_only=False)
 
 
-def evidence_and_support(network: Network, ratios: Array) -> tuple[float, float]:
-    """Return a stream's `evidence`, and the same mean from its first word to its last alone.
+def support(network: Network, ratios: Array) -> float:
+    """Return a stream's `evidence` from its first word to its last alone.
 
-    What happens in the wait round a sentence, such as a cut in the video, spares the second.
+    A fault in the wait before or after the sentence, such as a cut in the video, does not lower it.
     """
+    return _mean_along_best_path(network, ratios, speech_only=True)
+
+
+def _mean_along_best_path(network: Network, ratios: Array, *, speech_only: bool) -> float:
     path = decode(network, ratios)
     if not path.words:
-        return -np.inf, -np.inf
+        return -np.inf
     along = ratios[np.arange(len(path.states)), path.states]
-    return float(along.mean()), float(along[path.words[0].start : path.words[-1].end].mean())
-
-
-def stream_weights(evidences: Array, prior_weights: Array) -> Array:
-    """Share a weight of 1 among streams, in proportion to prior weight times positive evidence.
-
-    If no evidence is positive, the stream with the most takes all.
-
-    Parameters
-    ----------
-    evidences
-        From `evidence`, of shape (streams,).
-    prior_weights
-        Fixed positive factors, of shape (streams,).
-
-    Returns
-    -------
-    ndarray of shape (streams,)
-    """
-    products = prior_weights * np.maximum(evidences, 0)
-    return (
-        products / products.sum() if products.any() else np.eye(len(products))[np.argmax(evidences)]
-    )
+    return float((along[path.words[0].start : path.words[-1].end] if speech_only else along).mean())

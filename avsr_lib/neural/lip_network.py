@@ -1,5 +1,6 @@
 """A convolutional lip reader that scores the states of an HMM."""
 
+from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from typing import Self
 
@@ -10,11 +11,16 @@ from sklearn.utils.validation import check_is_fitted
 
 from avsr_lib.arrays import Array, Batch
 from avsr_lib.cache import cached
+from avsr_lib.clip import Clip, View
 from avsr_lib.errors import AvsrError
 from avsr_lib.extras import NEURAL
 from avsr_lib.neural.convolution import LipLayers
 from avsr_lib.neural.mouth_inputs import lip_inputs
 from avsr_lib.sequences.sync import upsample
+from avsr_lib.spool import spooled
+from avsr_lib.visual.lighting import relit
+
+_VIEW: View = "registered"
 
 
 class LipNetwork(BaseEstimator):
@@ -41,18 +47,21 @@ class LipNetwork(BaseEstimator):
         The mean training mouth, which shows the light that it learnt in.
     """
 
+    views = (_VIEW,)
+    needs = (NEURAL,)
+
     def __init__(self, n_units: int = 192, n_epochs: int = 36, random_state: int = 0) -> None:
         self.n_units = n_units
         self.n_epochs = n_epochs
         self.random_state = random_state
 
-    def fit(self, X: Batch, y: Batch, n_states: int | None = None) -> Self:
+    def fit(self, X: Sequence[Clip | Array], y: Batch, n_states: int | None = None) -> Self:
         """Learn from labelled clips.
 
         Parameters
         ----------
         X
-            Each clip's grey mouths, of shape (frames, height, width), at 25 Hz.
+            The clips, or each one's grey mouths, of shape (frames, height, width), at 25 Hz.
         y
             Each clip's states, of shape (rows,), at 100 Hz.
         n_states
@@ -61,18 +70,27 @@ class LipNetwork(BaseEstimator):
         NEURAL.require("Training the lip network")
         if self.n_epochs < 1:
             raise AvsrError(f"a network needs at least one epoch, not {self.n_epochs}")
+        mouths = spooled(x.lips(_VIEW) if isinstance(x, Clip) else x for x in X)
         n_states = n_states or int(max(map(np.max, y))) + 1
         settings = n_states, self.n_units, self.n_epochs, self.random_state
-        self.layers_, counts = _lip_network(X, y, settings, version("torch"))
+        self.layers_, counts = _lip_network(mouths, y, settings, version("torch"))
         self.log_priors_ = np.log((counts + 1) / (counts + 1).sum()).astype(np.float32)
-        self.mean_ = sum(mouths.mean(axis=0, dtype=np.float32) for mouths in X) / len(X)
+        self.mean_ = np.mean([images.mean(axis=0, dtype=np.float32) for images in mouths], axis=0)
         return self
+
+    def transform(self, X: Iterable[Clip]) -> list[Array]:
+        """Return each clip's `ratios`. A user's own video is first given the training light."""
+        check_is_fitted(self)
+        return [self.ratios(self._mouths(clip), clip.n_rows) for clip in X]
 
     def ratios(self, mouths: Array, n_rows: int) -> Array:
         """Return a clip's log posteriors less the log priors, of shape (n_rows, states)."""
         check_is_fitted(self)
         posteriors = log_softmax(self.layers_.logits(lip_inputs(mouths)), axis=1)
         return upsample(posteriors, n_rows) - self.log_priors_
+
+    def _mouths(self, clip: Clip) -> Array:
+        return relit(clip.lips(_VIEW), self.mean_) if clip.home_made else clip.lips(_VIEW)
 
 
 @cached

@@ -1,9 +1,11 @@
 """Bringing the description in an older model file up to the current format."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 Part = dict[str, Any]
+Reader = Callable[[Any], Any]  # from a description to the value itself
 
 _RENAMED_CLASSES = {"matched filters": "shrinkage lda", "state expert": "stream model"}
 _RENAMED_MEMBERS = {
@@ -21,10 +23,15 @@ _FORMER_SETTINGS: dict[str, Part] = {
     "sound pyramid": {"taper": 0.0, "loudness_power": 0.2},
     "weighted system": {"train_in_rooms": False, "train_under_speech": False},
 }
+# What the noisy streams of formats 1 and 2 learnt from, with the lowest and highest SNRs.
+_TRAINING_NOISES = (("car-train", -15, 10), ("babble-train", 0, 20), ("babble-train", -10, 5))
+_NO_FRONT_ENDS: Part = {"front_ends_": {"dict": []}}  # their streams had none of their own
 
 
-def _to_format_2(part: Part) -> Part:
+def _to_format_2(part: Part, read: Reader) -> Part:
     """Parts take the field's names, and a word system has a front end for each stream."""
+    if "class" not in part:
+        return part
     name: Any = _RENAMED_CLASSES.get(part["class"], part["class"])
     renamed = _RENAMED_MEMBERS.get(name, {})
     settings, learnt = (
@@ -43,15 +50,64 @@ def _to_format_2(part: Part) -> Part:
     return {"class": name, "settings": settings, "learnt": learnt}
 
 
+def _to_format_3(part: Part, read: Reader) -> Part:
+    """The three multi-stream systems become one, which holds a list of streams and a rule."""
+    if part.get("class") in ("weighted system", "hybrid system", "phone system"):
+        settings, learnt = _with_streams(part["settings"], read), part["learnt"] | _NO_FRONT_ENDS
+        return {"class": "weighted system", "settings": settings, "learnt": learnt}
+    if {"quiet", "prior_weights", "stream_models_"} <= part.get("state", {}).keys():
+        # A user's subclass of one of them.
+        return part | {"state": _with_streams(part["state"], read) | _NO_FRONT_ENDS}
+    return part
+
+
+def _with_streams(old: Part, read: Reader) -> Part:
+    settings = dict(old)
+    noisy = [
+        _part("condition", noise=noise, snr={"tuple": snrs}) for noise, *snrs in _TRAINING_NOISES
+    ]
+    if settings.pop("train_in_rooms"):
+        noisy.append(_part("condition", room="simulated-train"))
+    if settings.pop("train_under_speech"):
+        noisy.append(_part("condition", noise="own-speech", snr={"tuple": [-3, 8]}))
+    moved = [_part("condition", video="moved")] if settings.pop("augment") else []
+    roles = [
+        ("quiet", "audio", []),
+        ("noisy", "audio", noisy),
+        ("lips", "video", moved),
+        ("sound_network", "audio", noisy),
+        ("lip_network", "video", []),
+    ]
+    # Only the hybrid system had the last two, and prior weights for them.
+    weights = map(float, read(settings.pop("prior_weights")))
+    settings["stream_list"] = [
+        _part(
+            "stream",
+            name=name,
+            signal=signal,
+            scorer=settings.pop(name),
+            copies={"tuple": copies},
+            prior_weight=weight,
+        )
+        for (name, signal, copies), weight in zip(roles, weights, strict=False)
+    ]
+    rule = "evidence weights" if read(settings.pop("adaptive")) else "fixed weights"
+    return settings | {"rule": {"function": rule}}
+
+
+def _part(kind: str, /, **settings: Any) -> Part:
+    return {"class": kind, "settings": settings, "learnt": {}}
+
+
 #: The step from each older format to the next, for one part.
-STEPS: dict[int, Callable[[Part], Part]] = {1: _to_format_2}
+STEPS: dict[int, Callable[..., Part]] = {1: _to_format_2, 2: _to_format_3}
 
 
-def migrated(model: Any, version: int) -> Any:
+def migrated(model: Any, version: int, read: Reader) -> Any:
     """Return a model's description, written in an older format's version, in the current one."""
     for start, step in STEPS.items():
         if version <= start:
-            model = _applied(step, model)
+            model = _applied(partial(step, read=read), model)
     return model
 
 
@@ -61,4 +117,5 @@ def _applied(step: Callable[[Part], Part], data: Any) -> Any:
     if not isinstance(data, dict):
         return data
     inner = {key: _applied(step, item) for key, item in data.items()}
-    return step(inner) if inner.keys() == {"class", "settings", "learnt"} else inner
+    is_part = inner.keys() in ({"class", "settings", "learnt"}, {"own", "state"})
+    return step(inner) if is_part else inner

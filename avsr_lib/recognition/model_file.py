@@ -24,7 +24,7 @@ from avsr_lib.recognition.plain_data import Decoder, Encoder
 from avsr_lib.recognition.sklearn_parts import dump_machines, load_machines
 
 FORMAT = "avsr-model"
-VERSION = 2  #: The format that is written, and the newest that is read.
+VERSION = 3  #: The format that is written, and the newest that is read.
 
 Model = TypeVar("Model")
 
@@ -147,7 +147,7 @@ def _parts(archive: zipfile.ZipFile, size: int, own: tuple[Any, ...]) -> dict[st
         _check_inflation(zipfile.ZipFile(io.BytesIO(content)), size)
         machines = load_machines(content)
     decode = Decoder(functools.cache(functools.partial(_array, archive)), machines, own)
-    model = migrated(description["model"], description["version"])
+    model = migrated(description["model"], description["version"], decode)
     return {name: decode(part) for name, part in model.items()}
 
 

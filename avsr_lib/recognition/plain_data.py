@@ -21,9 +21,10 @@ from avsr_lib.errors import AvsrError
 from avsr_lib.extras import NEURAL
 from avsr_lib.library_source import is_known_code
 from avsr_lib.recognition.sklearn_parts import is_sklearns, sklearn_containers
-from avsr_lib.recognition.stable_names import CLASSES
+from avsr_lib.recognition.stable_names import CLASSES, FUNCTIONS
 
 _NAMES = {f"avsr_lib.{place}": name for name, place in CLASSES.items()}
+_FUNCTION_NAMES = {f"avsr_lib.{place}": name for name, place in FUNCTIONS.items()}
 
 
 class Encoder:
@@ -65,6 +66,10 @@ class Encoder:
         if name := _NAMES.get(f"{type(value).__module__}.{type(value).__name__}"):
             settings, learnt = _parts(value)
             return {"class": name, "settings": self._each(settings), "learnt": self._each(learnt)}
+        if inspect.isfunction(value) and (
+            name := _FUNCTION_NAMES.get(f"{value.__module__}.{value.__name__}")
+        ):
+            return {"function": name}
         return self._foreign(value)
 
     def _foreign(self, value: Any) -> Any:
@@ -116,8 +121,12 @@ def _parts(value: Any) -> tuple[dict[str, Any], dict[str, Any]]:
 
 @functools.cache
 def _class_and_settings(name: str) -> tuple[type, set[str]]:
-    kind = pkgutil.resolve_name(":".join(f"avsr_lib.{CLASSES[name]}".rsplit(".", 1)))
+    kind = _imported(CLASSES[name])
     return kind, set(inspect.signature(kind).parameters)
+
+
+def _imported(place: str) -> Any:
+    return pkgutil.resolve_name(":".join(f"avsr_lib.{place}".rsplit(".", 1)))
 
 
 @dataclass(frozen=True)
@@ -170,6 +179,8 @@ class Decoder:
                 return np.fromiter(self(items), object).reshape(shape)
             case {"class": name, "settings": settings, "learnt": learnt}:
                 return self._with_state(self._constructed(name, settings), learnt)
+            case {"function": name}:
+                return _imported(FUNCTIONS[name])
             case {"sklearn": name, "state": state}:
                 return self._with_state(object.__new__(sklearn_containers()[name]), state)
             case {"own": name, "state": state}:

@@ -1,6 +1,7 @@
 """A trained system that can be kept in a file, and put to work on new recordings."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,8 +13,10 @@ from avsr_lib.corpora.corpus import Corpus
 from avsr_lib.corpora.examples import require_examples
 from avsr_lib.corpora.registry import load_corpus
 from avsr_lib.endpointing.utterances import UtteranceFinder
+from avsr_lib.errors import AvsrError
 from avsr_lib.evaluation.conditions import CLEAN, Condition
 from avsr_lib.evaluation.protocols import inner_groups
+from avsr_lib.fusion.weighting import Rule
 from avsr_lib.recognition.alignment import align_file
 from avsr_lib.recognition.known_mouths import remember_mouths
 from avsr_lib.recognition.model_file import read_model, write_model
@@ -23,6 +26,7 @@ from avsr_lib.recognition.trained_parts import TrainedParts
 from avsr_lib.recognition.transcript import Transcript
 from avsr_lib.systems.hypothesis import Hypothesis
 from avsr_lib.systems.registry import DEFAULT_SYSTEM
+from avsr_lib.systems.system import require_own_decode
 from avsr_lib.systems.training import (
     clips_for,
     fit_system,
@@ -110,6 +114,7 @@ class Recognizer(TrainedParts):
         corpus = load_corpus(corpus, talkers=talkers, cropped=cropped).training_part()
         options = {**(options or {}), **({} if grammar is None else {"hmm__grammar": grammar})}
         untrained = system_for(corpus, system, streams, **options)
+        require_own_decode(untrained)
         if not untrained.open_vocabulary:
             require_examples(corpus)
         usable = usable_part(corpus, untrained, jobs=jobs)
@@ -143,6 +148,21 @@ class Recognizer(TrainedParts):
         system = self.system.with_words(lexicon)
         vocabulary = tuple(sorted({*self.vocabulary, *system.added_words}))
         return replace(self, system=system, vocabulary=vocabulary)
+
+    def with_rule(self, rule: Rule) -> "Recognizer":
+        """Return a copy that weights its streams by another rule. Nothing is retrained.
+
+        The copy keeps the calibration of its confidences, which was fitted under the old rule.
+        To fit that too, give the rule to `train`, as ``options={"rule": rule}``.
+
+        Parameters
+        ----------
+        rule
+            A function like `evidence_weights`.
+        """
+        if "rule" not in self.system.get_params(deep=False):
+            raise AvsrError(f"{self.name} has no weighting rule; weighted, hybrid and phones do")
+        return replace(self, system=copy(self.system).set_params(rule=rule))
 
     def save(self, path: Path | str) -> None:
         """Write one file, whole or not at all. Only an earlier model is ever replaced."""

@@ -13,6 +13,7 @@ CLASSES = {
     "classifier bank": "fusion.classifier_bank.ClassifierBank",
     "complementary classifier": "cascade.complementary.ComplementaryClassifier",
     "concatenation": "features.streams.Concatenate",
+    "condition": "conditions.condition.Condition",
     "cosine lda": "classifiers.cosine_lda.CosineLDA",
     "eigen-lip features": "features.lips.EigenLipFeatures",
     "eigen-lips": "visual.eigenlips.EigenLips",
@@ -25,7 +26,6 @@ CLASSES = {
     "geometry features": "features.lips.GeometryFeatures",
     "grammar": "hmm.grammar.Grammar",
     "hmm classifier": "hmm.classifier.HMMClassifier",
-    "hybrid system": "systems.hybrid.HybridSystem",
     "lbp features": "features.lips.LbpFeatures",
     "lip layers": "neural.convolution.LipLayers",
     "lip network": "neural.lip_network.LipNetwork",
@@ -35,7 +35,6 @@ CLASSES = {
     "network stream": "fusion.network_stream.NetworkStream",
     "n-gram": "hmm.ngram.NGram",
     "phone hmm": "hmm.phones.PhoneHMM",
-    "phone system": "systems.phones.PhoneSystem",
     "pretrained system": "systems.pretrained.PretrainedSystem",
     "pyramid system": "systems.pyramid.PyramidSystem",
     "random forest": "classifiers.ensembles.RandomForest",
@@ -50,6 +49,7 @@ CLASSES = {
     "sound pyramid": "features.pyramids.SoundPyramid",
     "speech detector": "verification.speech_detector.SpeechDetector",
     "state mixtures": "hmm.gaussians.StateMixtures",
+    "stream": "systems.stream.Stream",
     "stream model": "fusion.stream_model.StreamModel",
     "svm bank": "fusion.svm_bank.SVMBank",
     "tandem": "fusion.tandem.Tandem",
@@ -65,4 +65,10 @@ CLASSES = {
     "word classifier": "systems.word_classifier.WordClassifier",
     "word system": "systems.words.WordSystem",
     "word templates": "verification.templates.WordTemplates",
+}
+
+#: The library's functions that a part may be given as a setting.
+FUNCTIONS = {
+    "evidence weights": "fusion.weighting.evidence_weights",
+    "fixed weights": "fusion.weighting.fixed_weights",
 }

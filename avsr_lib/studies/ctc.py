@@ -18,8 +18,8 @@ from avsr_lib.hmm.grammar import Grammar
 from avsr_lib.hmm.lexicon import pronunciations
 from avsr_lib.neural.backpropagation import Adam, backward, forward, initial_layers
 from avsr_lib.sequences.deltas import splice
+from avsr_lib.systems.configurations import phone_system
 from avsr_lib.systems.hypothesis import Hypothesis, Word
-from avsr_lib.systems.phones import phone_system
 from avsr_lib.systems.system import System
 
 SIZES = (30, 60, 150, 600)

@@ -15,8 +15,8 @@ from avsr_lib.hmm.decoder import decode
 from avsr_lib.hmm.grammar import Grammar
 from avsr_lib.pretrained.checkpoints import CHECKPOINTS
 from avsr_lib.pretrained.wav2vec2 import Wav2Vec2
+from avsr_lib.systems.configurations import weighted_system
 from avsr_lib.systems.system import System
-from avsr_lib.systems.weighted import weighted_system
 
 _COLUMNS = ("prediction", "free", "grammar", "lips")
 

@@ -20,7 +20,7 @@ from avsr_lib.neural.backpropagation import Layers
 from avsr_lib.neural.convolution import LipLayers, image_maps
 from avsr_lib.neural.mouth_inputs import lip_inputs, word_inputs
 from avsr_lib.sequences.pyramid import temporal_pyramid
-from avsr_lib.systems.hybrid import hybrid_system
+from avsr_lib.systems.configurations import hybrid_system
 from avsr_lib.systems.pyramid import PyramidSystem
 from avsr_lib.systems.training import fit_system
 from avsr_lib.visual.augmentation import warped

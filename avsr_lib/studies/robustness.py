@@ -3,11 +3,12 @@
 from avsr_lib.evaluation.conditions import CLEAN, Condition
 from avsr_lib.evaluation.experiment import Experiment
 from avsr_lib.features.pyramids import SoundPyramid
+from avsr_lib.systems.configurations import IN_NOISE
 
 ROOM, SECOND_TALKER = Condition(room="recorded"), Condition("second-talker", 0)
 
 _HEARD = (CLEAN, ROOM, SECOND_TALKER)
-_NOISE_ONLY = {"train_in_rooms": False, "train_under_speech": False}
+_NOISE_ONLY = {"noisy__copies": IN_NOISE}
 
 SENTENCES = {
     # Without its video, the system is the one that is trained on sound alone.

@@ -9,7 +9,7 @@ _STEPS: dict[str, dict[str, Any]] = {
     "spliced frames and LDA": {},
     "100 eigen-lips": {"video__n_components": 30},
     "four Gaussians a state": {"lips__n_mixtures": 1},
-    "data augmentation": {"augment": False},
+    "data augmentation": {"lips__copies": ()},
 }
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from avsr_lib.evaluation.conditions import CLEAN, Condition, sweep
 from avsr_lib.evaluation.experiment import Experiment
+from avsr_lib.fusion.weighting import fixed_weights
 from avsr_lib.studies.tandem import CONDITIONS as PAPER_CONDITIONS
 
 CAR, BABBLE = Condition("recorded-car", -10), Condition("recorded-babble", -10)
@@ -41,7 +42,7 @@ ABLATION_CONDITIONS = (
 
 _WITHOUT: dict[str, dict[str, Any]] = {
     # The best of six fixed weightings on the development sentences, over 13 conditions.
-    "fixed weights": {"adaptive": False, "prior_weights": (0.0, 1.0, 1.0)},
+    "fixed weights": {"rule": fixed_weights, "quiet__prior_weight": 0, "noisy__prior_weight": 1},
     "no noisy stream": {"noisy": None},
     "no quiet stream": {"quiet": None},
     "no variance scaling": {"audio__normalise": "mean"},

@@ -1,9 +1,7 @@
 from .alignment import align_training_clips as align_training_clips
 from .decoder import SentenceDecoder as SentenceDecoder
-from .hybrid import HybridSystem as HybridSystem
 from .hypothesis import Hypothesis as Hypothesis
 from .hypothesis import Word as Word
-from .phones import PhoneSystem as PhoneSystem
 from .pretrained import PretrainedSystem as PretrainedSystem
 from .pyramid import PyramidSystem as PyramidSystem
 from .registry import SYSTEMS as SYSTEMS
@@ -11,6 +9,7 @@ from .registry import build_system as build_system
 from .sentences import SentenceSystem as SentenceSystem
 from .sentences import paper_hmm as paper_hmm
 from .sentences import paper_system as paper_system
+from .stream import Stream as Stream
 from .system import IsolatedWordSystem as IsolatedWordSystem
 from .system import System as System
 from .training import clips_for as clips_for

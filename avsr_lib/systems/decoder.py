@@ -50,6 +50,9 @@ class SentenceDecoder(System):
 
     def predict(self, clips: Sequence[Clip]) -> Array:
         """Return the recognised texts, of shape (clips,)."""
+        if type(self).decode is not SentenceDecoder.decode:
+            return super().predict(clips)
+        # The same words as from `decode`, without the searches for each one's rivals.
         check_is_fitted(self)
         network = self.hmm_.network()
         return np.array([decode(network, x).text for x in self.emissions(clips)], dtype=object)
@@ -58,7 +61,7 @@ class SentenceDecoder(System):
         """Return each clip's best sentence. Its score is the log score for each frame."""
         check_is_fitted(self)
         network = self.hmm_.network()
-        return [self._hypothesis(network, scores) for scores in self.emissions(clips)]
+        return [self._decode_clip(clip, network) for clip in clips]
 
     def align(self, clips: Sequence[Clip], text: str) -> list[Hypothesis]:
         """Force a transcript of known words on consecutive clips, whatever the grammar allows."""
@@ -68,7 +71,8 @@ class SentenceDecoder(System):
             topology, scores, text.split(), _ACOUSTIC_SCALE, self.hmm_.spoken_phones
         )
 
-    def _hypothesis(self, network: Network, emissions: Array) -> Hypothesis:
+    def _decode_clip(self, clip: Clip, network: Network) -> Hypothesis:
+        (emissions,) = self.emissions([clip])
         emissions = np.ascontiguousarray(emissions, np.float64)  # once, for the many searches
         path = decode(network, emissions)
         words = self._words(emissions, path)

@@ -8,6 +8,7 @@ from typing import Any
 from avsr_lib.arrays import Array
 from avsr_lib.classifiers.cosine_lda import CosineLDA
 from avsr_lib.clip import Clip
+from avsr_lib.conditions.condition import Condition
 from avsr_lib.features.front_end import Transformer
 from avsr_lib.features.pretrained import SoundEmbedding, WhisperFeatures, weights_stamp
 from avsr_lib.pretrained.checkpoints import CHECKPOINTS, Checkpoint
@@ -89,6 +90,6 @@ class PretrainedSystem(PyramidSystem):
     def _sound_parts(self) -> tuple[Any, CosineLDA]:
         return SoundEmbedding(self.audio or WhisperFeatures(self.weights)), CosineLDA(_SHRINKAGE)
 
-    def _copy(self, clip: Clip, index: int, copy: int) -> Clip:
-        # Seeded by the name, a copy is the same in every fold, and is encoded once.
-        return super()._copy(clip, zlib.crc32(clip.name.encode()), copy)
+    def _copies(self, clip: Clip, number: int) -> list[tuple[Condition, int]]:
+        # Numbered by its name, a clip has the same copies in every fold, and they are encoded once.
+        return super()._copies(clip, zlib.crc32(clip.name.encode()))

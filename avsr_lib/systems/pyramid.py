@@ -11,17 +11,16 @@ from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
 from avsr_lib.arrays import Array
-from avsr_lib.audio.augmentation import change_speed
-from avsr_lib.audio.noise import add_noise
 from avsr_lib.audio.noise_sources import TRAINING_NOISES
 from avsr_lib.classifiers.shrinkage_lda import ShrinkageLDA
 from avsr_lib.clip import Clip, View
+from avsr_lib.conditions.condition import CLEAN, Condition
 from avsr_lib.corpora.examples import check_labels
 from avsr_lib.features.front_end import Transformer, views_of
 from avsr_lib.features.pyramids import FeaturePyramid, LipPyramid, SoundPyramid
 from avsr_lib.lazy import Lazy
 from avsr_lib.systems.hypothesis import Hypothesis
-from avsr_lib.systems.system import IsolatedWordSystem, check_streams, word_hypothesis
+from avsr_lib.systems.system import IsolatedWordSystem, check_streams, remembering, word_hypothesis
 
 _LIP_SHRINKAGE = 0.05
 _SOUND_SHRINKAGE = 0.3
@@ -103,10 +102,14 @@ class PyramidSystem(IsolatedWordSystem):
         check_labels(labels, len(clips))
         self.classes_ = np.unique(labels)
 
+        def copied(recipe: tuple[int, Condition, int]) -> Clip:
+            index, condition, seed = recipe
+            return condition(clips[index], seed)
+
         def heard(rows: Array) -> tuple[Array, Array]:
-            copies = [(i, k) for i in rows for k in self._copies(clips[i])]
-            mixed = Lazy(lambda copy: self._copy(clips[copy[0]], *copy), copies)
-            return self.sound_.transform(mixed), labels[[i for i, _ in copies]]
+            copies = [(i, *copy) for i in rows for copy in self._copies(clips[i], i)]
+            mixed = Lazy(copied, copies)
+            return self.sound_.transform(mixed), labels[[i for i, _, _ in copies]]
 
         def seen(rows: Array) -> tuple[Array, Array]:
             return self.lips_.transform(Lazy(clips.__getitem__, rows.tolist())), labels[rows]
@@ -152,10 +155,11 @@ class PyramidSystem(IsolatedWordSystem):
         """Return each clip's word. A stream's weight is its share of the scores' spread."""
         hypotheses = []
         for clip in clips:
-            scores = self.stream_scores(clip)
+            system = remembering(self, "stream_scores")
+            scores, (totals,) = system.stream_scores(clip), system.decision_function([clip])
             spreads = {stream: float(np.ptp(values)) + 1e-9 for stream, values in scores.items()}
             weights = {stream: spread / sum(spreads.values()) for stream, spread in spreads.items()}
-            found = word_hypothesis(clip, self.classes_, np.sum([*scores.values()], 0), _LOG_ODDS)
+            found = word_hypothesis(clip, self.classes_, totals, _LOG_ODDS)
             support = {s: float(x[self.classes_ == found.text][0]) for s, x in scores.items()}
             hypotheses.append(replace(found, stream_weights=weights, stream_scores=support))
         return hypotheses
@@ -164,14 +168,15 @@ class PyramidSystem(IsolatedWordSystem):
         """Return what makes a vector of a clip's sound, and its classifier, both untrained."""
         return _pyramid(self.audio, SoundPyramid()), ShrinkageLDA(_SOUND_SHRINKAGE)
 
-    def _copies(self, clip: Clip) -> range:
-        """Number a clip's copies: below 0 at other speeds, and above 0 in noise."""
+    def _copies(self, clip: Clip, number: int) -> list[tuple[Condition, int]]:
+        """Return the conditions that the clip of this number is learnt in, each with a seed."""
         if clip.samples is None:
-            return range(1)
-        return range(-len(self.speeds), 1 + self.train_in_noise * len(_SNR_RANGES))
-
-    def _copy(self, clip: Clip, index: int, copy: int) -> Clip:
-        return change_speed(clip, self.speeds[copy]) if copy < 0 else _in_noise(clip, index, copy)
+            return [(CLEAN, 0)]
+        copies = [(Condition(speed=speed), 0) for speed in self.speeds] + [(CLEAN, 0)]
+        for seed, snrs in enumerate(_SNR_RANGES if self.train_in_noise else (), 1):
+            noise = TRAINING_NOISES[(number + seed) % len(TRAINING_NOISES)]  # each in its turn
+            copies.append((Condition(noise, snrs).drawn((number, seed)), seed))
+        return copies
 
     def _trained(
         self, lda: ShrinkageLDA, describe: Callable[[Array], tuple[Array, Array]], labels: Array
@@ -189,12 +194,3 @@ def _pyramid(front_end: Transformer | None, usual: Any) -> Any:
     if isinstance(front_end, LipPyramid | SoundPyramid | FeaturePyramid):
         return clone(front_end)
     return usual if front_end is None else FeaturePyramid(front_end)
-
-
-def _in_noise(clip: Clip, index: int, copy: int) -> Clip:
-    """Return copy 0 of a training clip as it is, and each later one in a seeded noise."""
-    if copy == 0:
-        return clip
-    snr = np.random.default_rng((index, copy)).uniform(*_SNR_RANGES[copy - 1])
-    noise = TRAINING_NOISES[(index + copy) % len(TRAINING_NOISES)]
-    return add_noise(clip, noise, snr, seed=copy)

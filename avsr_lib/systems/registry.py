@@ -22,9 +22,9 @@ SYSTEMS = {
         **dict.fromkeys(_WORD_SYSTEMS, "words.word_system"),
     },
     "sentences": {
-        "weighted": "weighted.weighted_system",
-        "hybrid": "hybrid.hybrid_system",
-        "phones": "phones.phone_system",
+        "weighted": "configurations.weighted_system",
+        "hybrid": "configurations.hybrid_system",
+        "phones": "configurations.phone_system",
         **dict.fromkeys(("hmm", "lda39", "lda11", "tandem"), "sentences.paper_system"),
     },
 }

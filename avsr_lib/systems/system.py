@@ -1,6 +1,8 @@
 """The one protocol that every recogniser follows, for words and for sentences."""
 
+import functools
 from collections.abc import Mapping, Sequence
+from copy import copy
 from typing import Any, Self
 
 import numpy as np
@@ -159,8 +161,9 @@ class IsolatedWordSystem(System, ClassifierMixin):
 
     def predict(self, clips: Sequence[Clip]) -> Array:
         """Return the best-scoring word for each clip, of shape (clips,)."""
-        best = self.decision_function(clips).argmax(axis=1)
-        return self.classes_[best]
+        texts = super().predict(clips)
+        labels = {str(label): label for label in self.classes_}  # which may be numbers
+        return np.array([labels.get(text, text) for text in texts])
 
     def decode(self, clips: Sequence[Clip]) -> list[Hypothesis]:
         """Return each clip's word, which is taken to last as long as the clip."""
@@ -182,6 +185,28 @@ def word_hypothesis(clip: Clip, words: Array, scores: Array, scale: float = 1.0)
         return Hypothesis()
     word = Word.best_of(words[order].tolist(), (scale * scores[order]).tolist(), 0, clip.duration)
     return Hypothesis((word,), float(scores[order[0]]))
+
+
+def remembering(system: Any, method: str) -> Any:
+    """Return a shallow copy of a system, in which a method works only once for each clip.
+
+    A system can then call its overridable methods one after another, and score a clip only once.
+    """
+    other = copy(system)
+    setattr(other, method, functools.cache(getattr(system, method)))
+    return other
+
+
+def require_own_decode(system: System) -> None:
+    """Raise `AvsrError` if a system overrides `predict` alone, which `decode` would ignore."""
+    for kind in type(system).__mro__:
+        if "decode" in vars(kind):
+            return
+        if "predict" in vars(kind):
+            raise AvsrError(
+                f"{kind.__name__} has its own predict, but a Recognizer calls decode, which also "
+                "gives the words' times; override that instead"
+            )
 
 
 def check_streams(streams: str) -> None:

@@ -1,251 +1,288 @@
-"""The default sentence recogniser: a multi-stream HMM, weighted anew for each utterance."""
+"""The multi-stream HMM: a list of streams, and a rule that weights them for each utterance."""
 
-import zlib
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
-from itertools import chain
-from typing import Any, ClassVar, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
-from avsr_lib.arrays import Array, Batch
-from avsr_lib.audio.augmentation import add_talker, reverberate, simulated_room
-from avsr_lib.audio.noise import add_noise
-from avsr_lib.clip import Clip
+from avsr_lib.arrays import Array
+from avsr_lib.clip import Clip, View
 from avsr_lib.errors import AvsrError, MissingStreamError
-from avsr_lib.features.audio import AudioFeatures
-from avsr_lib.features.front_end import Transformer, fitted, rows_of
-from avsr_lib.features.lips import EigenLipFeatures
-from avsr_lib.fusion.reliability import evidence, evidence_and_support, stream_weights
-from avsr_lib.fusion.stream_model import StreamModel
+from avsr_lib.extras import Extra
+from avsr_lib.features.front_end import Transformer, fitted, rows_of, views_of
+from avsr_lib.fusion.reliability import support
+from avsr_lib.fusion.weighting import Rule, Weights, evidence_weights, normalised, weighted_sum
+from avsr_lib.hmm.lexicon import Lexicon
 from avsr_lib.hmm.network import Network
 from avsr_lib.hmm.sentence import SentenceHMM
 from avsr_lib.lazy import Lazy
+from avsr_lib.pretrained.checkpoints import Checkpoint
 from avsr_lib.sequences.deltas import add_deltas
 from avsr_lib.spool import spooled
 from avsr_lib.systems.alignment import align_features, spooled_mfccs, without_noise
 from avsr_lib.systems.decoder import SentenceDecoder
 from avsr_lib.systems.hypothesis import Hypothesis
-from avsr_lib.visual.augmentation import augmented
+from avsr_lib.systems.stream import Stream, train_scorers
+from avsr_lib.systems.system import remembering
 
-#: The noisy stream hears each training clip clean, and once in each of these generated noises,
-#: at an SNR drawn between these limits in dB.
-TRAINING_NOISES = (
-    ("car-train", -15.0, 10.0),
-    ("babble-train", 0.0, 20.0),
-    ("babble-train", -10.0, 5.0),
-)
 
-_ROLES = {"quiet": "audio", "noisy": "audio", "lips": "video"}
+class _Weighed(NamedTuple):
+    """What each stream made of one clip, and how much say it was given."""
+
+    ratios: dict[str, Array]
+    weights: Weights
 
 
 class WeightedSystem(SentenceDecoder):
-    """Three streams score the same HMM states, and each is weighted by its `evidence`.
+    """Several streams score the same HMM states, and the decoder searches their weighted sum.
 
-    The ``quiet`` stream learns from clean sound, the ``noisy`` one from sound in generated noise,
-    in simulated rooms and under a second voice, and ``lips`` from the mouth. The system is never
-    told the noise or its level, and a clip that lacks sound or video is recognised from the other.
+    The systems ``weighted``, ``hybrid`` and ``phones`` are all of this class. It is never told the
+    noise or its level, and a clip that lacks sound or video is recognised from the other.
+
+    In `build_system` and ``set_params``, a stream's name stands for its scorer. So ``noisy=None``
+    leaves that stream out, and ``lips__n_mixtures=1`` sets a parameter of the lips' scorer.
+    The stream's own settings are reached in the same way, as in ``lips__prior_weight=2``.
 
     Parameters
     ----------
-    audio
-        The front end for the sound, or None.
-    video
-        The front end for the lips, or None.
-    quiet
-        The `StreamModel` to train on clean sound, or None to do without it.
-    noisy
-        The same for noisy sound.
-    lips
-        The same for the lips.
+    stream_list
+        The `Stream` objects.
     hmm
-        A `SentenceHMM`, which gives the grammar, the states and their durations.
-    prior_weights
-        The fixed factors of the three streams. Neighbouring frames of lips repeat each other more
-        than frames of sound do, so the same evidence is worth less.
-    adaptive
-        If False, the stream weights are in proportion to ``prior_weights`` alone.
-    augment
-        Also train the lips on a copy of each clip with a slightly wrong crop.
-    train_in_rooms
-        Also train the noisy stream on a copy of each clip in a `simulated_room`.
-    train_under_speech
-        And on a copy under another training clip's speech, as in `add_talker`.
+        A `SentenceHMM` or a `PhoneHMM`, which gives the grammar, the states and their durations.
+    rule
+        A function like `evidence_weights`. Training does not use it, so it may be changed on a
+        trained system.
+    audio
+        The front end for streams of sound that have none of their own. With None they are left out.
+    video
+        The same for streams of the lips.
 
     Attributes
     ----------
-    stream_models_ : dict of StreamModel
-        By role.
+    stream_models_ : dict
+        Each stream's trained scorer, by its name.
+
+    Examples
+    --------
+    >>> from avsr_lib import build_system
+    >>> [stream.name for stream in build_system("sentences", "weighted").stream_list]
+    ['quiet', 'noisy', 'lips']
+    >>> build_system("sentences", "phones", hmm__lexicon={"zed": "Z EH D"}).open_vocabulary
+    True
     """
 
     tolerates_missing_stream = True
-    #: What each stream reads, in the order of ``prior_weights``.
-    roles: ClassVar[Mapping[str, str]] = _ROLES
 
     def __init__(
         self,
-        audio: Transformer | None,
-        video: Transformer | None,
-        quiet: StreamModel | None,
-        noisy: StreamModel | None,
-        lips: StreamModel | None,
+        stream_list: Sequence[Stream],
         hmm: SentenceHMM,
-        prior_weights: Sequence[float] = (4.0, 2.0, 1.0),
-        adaptive: bool = True,
-        augment: bool = True,
-        train_in_rooms: bool = True,
-        train_under_speech: bool = True,
+        rule: Rule = evidence_weights,
+        audio: Transformer | None = None,
+        video: Transformer | None = None,
     ) -> None:
+        self.stream_list = stream_list
+        self.hmm = hmm
+        self.rule = rule
         self.audio = audio
         self.video = video
-        self.quiet = quiet
-        self.noisy = noisy
-        self.lips = lips
-        self.hmm = hmm
-        self.prior_weights = prior_weights
-        self.adaptive = adaptive
-        self.augment = augment
-        self.train_in_rooms = train_in_rooms
-        self.train_under_speech = train_under_speech
+
+    @property
+    def streams(self) -> str:
+        """``"audio"``, ``"video"`` or ``"av"``: what it recognises from."""
+        signals: set[str] = {stream.signal for stream in self._in_use}
+        signals |= {signal for signal, part in self._shared.items() if part is not None}
+        return signals.pop() if len(signals) == 1 else "av"
+
+    @property
+    def views(self) -> tuple[View, ...]:
+        """The views of the mouth that its clips must be loaded with."""
+        seeing = [stream for stream in self._in_use if stream.signal == "video"]
+        return views_of(self.video, *(s.scorer if s.reads_clips else s.front_end for s in seeing))
+
+    @property
+    def needs(self) -> tuple[Extra | Checkpoint, ...]:
+        """What must be installed to train it. Once it is trained, nothing."""
+        if hasattr(self, "stream_models_"):
+            return ()
+        return tuple(need for s in self._in_use for need in getattr(s.scorer, "needs", ()))
+
+    @property
+    def open_vocabulary(self) -> bool:
+        """Whether it builds words from phones, and so needs no examples of a word."""
+        return self.hmm.open_vocabulary
+
+    @property
+    def added_words(self) -> tuple[str, ...]:
+        """The words of its grammar that no training transcript had."""
+        return self.hmm_.added_words
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Return the constructor's arguments and, if ``deep``, the settings of every part."""
+        params = super().get_params(deep)
+        for stream in self.stream_list if deep else ():
+            params[stream.name] = stream.scorer
+            params |= {f"{stream.name}__{name}": x for name, x in stream.options().items()}
+        return params
+
+    def set_params(self, **params: Any) -> Self:
+        """Change any of the settings that `get_params` lists, and return the system."""
+        self.stream_list = list(params.pop("stream_list", self.stream_list))
+        for place, name in enumerate([stream.name for stream in self.stream_list]):
+            # Sorted, so that a new scorer is in place before its settings are changed.
+            for key in sorted(key for key in params if key.partition("__")[0] == name):
+                option = key.partition("__")[2] or "scorer"
+                self.stream_list[place] = self.stream_list[place].with_option(
+                    option, params.pop(key)
+                )
+        return super().set_params(**params)
 
     def fit(self, clips: Sequence[Clip], texts: Any, groups: ArrayLike | None = None) -> Self:
         """Train from transcripts alone. Even a lip reader learns better from clips with sound."""
+        self._check_streams()
+        self.hmm.check_transcripts(texts)
         self.audio_, self.video_ = (fitted(part, clips, texts) for part in (self.audio, self.video))
+        self.front_ends_ = {
+            stream.name: fitted(stream.front_end, clips, texts)
+            for stream in self._in_use
+            if stream.front_end is not None
+        }
         states = self._label_frames(without_noise(clips), texts)
         # An utterance that was spoken too fast for its words' states has no labels.
         usable = [index for index, labels in enumerate(states) if len(labels)]
         clips, states = Lazy(clips.__getitem__, usable), [states[index] for index in usable]
-        self.stream_models_: dict[str, StreamModel] = {}
-        if self.video_ is not None:
-            copies = chain(clips, map(augmented, clips) if self.augment else ())
-            self._train("lips", spooled(rows_of(self.video_, clip) for clip in copies), states)
-        if self.audio_ is not None:
-            copies = chain(clips, self._noisy_copies(clips) if self.noisy is not None else ())
-            sounds = spooled(rows_of(self.audio_, clip) for clip in copies)
-            self._train("quiet", sounds[: len(clips)], states)
-            self._train("noisy", sounds, states)
-        self._train_on_clips(clips, states)
-        if not self.stream_models_:
-            raise AvsrError("a weighted system needs a model for at least one of its streams")
+        scorers: dict[str, Any] = {}
+        for front_end, streams in self._by_front_end(self._in_use):
+            scorers |= train_scorers(streams, front_end, clips, states, self.hmm_.n_tied_states)
+        self.stream_models_ = scorers
         return self
+
+    def with_words(self, lexicon: Lexicon) -> Self:
+        """Return a trained copy that also knows some words, as `PhoneHMM.with_words` does."""
+        check_is_fitted(self)
+        other = copy(self)
+        other.hmm_ = self.hmm_.with_words(lexicon)
+        other.hmm_.network()  # fails now if a word cannot be built
+        return other
 
     def log_likelihood_ratios(self, clip: Clip) -> dict[str, Array]:
         """Return the scores, of shape (rows, states), of each stream that the clip has."""
         check_is_fitted(self)
-        inputs = {}
-        if self.audio_ is not None and clip.has_audio:
-            inputs["quiet"] = inputs["noisy"] = rows_of(self.audio_, clip)
-        if self.video_ is not None and clip.has_video:
-            inputs["lips"] = rows_of(self.video_, clip)
-        roles = [role for role in inputs if role in self.stream_models_]
-        if not roles:
+        present = [stream for stream in self._in_use if stream.is_in(clip)]
+        if not present:
             lacking = {"audio": "sound", "video": "video", "av": "sound or video"}[self.streams]
             raise MissingStreamError(f"{clip.name}: has no {lacking}")
-        return {role: self.stream_models_[role].transform([inputs[role]])[0] for role in roles}
+        ratios, tying = {}, self.hmm_.tying
+        for front_end, streams in self._by_front_end(present):
+            inputs = [clip if front_end is None else rows_of(front_end, clip)]
+            for stream in streams:
+                (scores,) = self.stream_models_[stream.name].transform(inputs)
+                ratios[stream.name] = np.take(scores, tying, axis=1)
+        return {stream.name: ratios[stream.name] for stream in present}
 
-    def weights(self, ratios: Mapping[str, Array], network: Network) -> dict[str, float]:
-        """Return one clip's stream weights, from `log_likelihood_ratios` and ``hmm_.network()``."""
-        return self._weights({role: evidence(network, x) for role, x in ratios.items()})
+    def weights(self, ratios: Mapping[str, Array], network: Network) -> Weights:
+        """Return the rule's stream weights for one clip, scaled to add up to 1.
+
+        Parameters
+        ----------
+        ratios
+            From `log_likelihood_ratios`.
+        network
+            The decoding graph, from ``hmm_.network()``.
+        """
+        priors = {name: self._prior_weights.get(name, 1.0) for name in ratios}
+        return normalised(self.rule(ratios, priors, network), ratios, self._prior_weights)
 
     def emissions(self, clips: Sequence[Clip]) -> Iterator[Array]:
         """Yield each clip's weighted sum of the streams' ratios, of shape (rows, states)."""
-        check_is_fitted(self)
-        network = self.hmm_.network()
-        return (self._combined(clip, network)[0] for clip in clips)
-
-    def decode(self, clips: Sequence[Clip]) -> list[Hypothesis]:
-        """Return each clip's best sentence, with the weights of its sound and its video."""
-        check_is_fitted(self)
-        network, hypotheses = self.hmm_.network(), []
         for clip in clips:
-            emissions, weights, support = self._combined(clip, network)
-            found = self._hypothesis(network, emissions)
-            hypotheses.append(replace(found, stream_weights=weights, stream_scores=support))
-        return hypotheses
+            ratios, weights = self._weighed(clip)
+            emissions = weighted_sum(ratios, weights)
+            if clip.masked is not None:
+                # Where a bang was cut out of the sound, the lips alone know what was said.
+                seen = {s.name: weights.get(s.name, 0) for s in self._in_use if s.signal == "video"}
+                if np.all(share := sum(seen.values())):
+                    lips = weighted_sum(ratios, {name: w / share for name, w in seen.items()})
+                    rows = np.flatnonzero(clip.masked[: len(emissions)])
+                    emissions[rows] = lips[rows]
+            yield emissions
 
-    def _weights(self, evidences: Mapping[str, float]) -> dict[str, float]:
-        priors = dict(zip(self.roles, self.prior_weights, strict=True))
-        judged = np.array([value if self.adaptive else 1.0 for value in evidences.values()])
-        weights = stream_weights(judged, np.array([priors[role] for role in evidences]))
-        return dict(zip(evidences, weights.tolist(), strict=True))
+    def align(self, clips: Sequence[Clip], text: str) -> list[Hypothesis]:
+        """Force a transcript on consecutive clips. With phones it may have words never heard."""
+        check_is_fitted(self)
+        other = copy(self)
+        other.hmm_ = self.hmm_.with_words(dict.fromkeys(text.split(), ()), in_grammar=False)
+        return SentenceDecoder.align(other, clips, text)
 
-    def _combined(self, clip: Clip, network: Network) -> tuple[Array, dict, dict]:
-        """Return the emissions, and the weight and the support of the sound and of the video."""
-        ratios = self.log_likelihood_ratios(clip)
-        fits = {role: evidence_and_support(network, scores) for role, scores in ratios.items()}
-        weights = self._weights({role: fit[0] for role, fit in fits.items()})
+    def _decode_clip(self, clip: Clip, network: Network) -> Hypothesis:
+        """Return the best sentence, with the weight and the support of the sound and the video."""
+        system = remembering(self, "_weighed")
+        found = SentenceDecoder._decode_clip(system, clip, network)
+        ratios, weights = system._weighed(clip)
         shares: dict[str, float] = {}
-        support: dict[str, float] = {}
-        for role, weight in weights.items():
-            stream = self.roles[role]
-            shares[stream] = shares.get(stream, 0) + weight
-            support[stream] = max(support.get(stream, -np.inf), fits[role][1])
-        emissions = np.sum([weights[role] * ratios[role] for role in ratios], axis=0)
-        if clip.masked is not None and weights.get("lips"):
-            rows = np.flatnonzero(clip.masked[: len(emissions)])
-            emissions[rows] = ratios["lips"][rows]
-        return emissions, shares, support
+        supports: dict[str, float] = {}
+        for stream in (stream for stream in self._in_use if stream.name in ratios):
+            signal, supported = stream.signal, support(network, ratios[stream.name])
+            shares[signal] = shares.get(signal, 0) + float(np.mean(weights[stream.name]))
+            supports[signal] = max(supports.get(signal, -np.inf), supported)
+        return replace(found, stream_weights=shares, stream_scores=supports)
 
-    def _label_frames(self, clips: Sequence[Clip], texts: Sequence[str]) -> Batch:
-        """Train ``hmm_`` on the sound if there is any, and return each frame's state."""
-        is_sound = self.video_ is None or all(clip.has_audio for clip in clips)
+    def _weighed(self, clip: Clip) -> _Weighed:
+        ratios = self.log_likelihood_ratios(clip)
+        weights = self.weights(ratios, self.hmm_.network())
+        return _Weighed(ratios, normalised(weights, ratios, self._prior_weights))
+
+    @property
+    def _prior_weights(self) -> dict[str, float]:
+        return {stream.name: stream.prior_weight for stream in self.stream_list}
+
+    @property
+    def _shared(self) -> dict[str, Transformer | None]:
+        return {"audio": self.audio, "video": self.video}
+
+    @property
+    def _in_use(self) -> list[Stream]:
+        """The streams that have both a scorer and a front end."""
+        scoring = (stream for stream in self.stream_list if stream.scorer is not None)
+        return [s for s in scoring if (s.front_end or self._shared[s.signal]) is not None]
+
+    def _front_end(self, stream: Stream) -> Transformer:
+        """Return the fitted front end of a stream."""
+        shared = self.audio_ if stream.signal == "audio" else self.video_
+        return self.front_ends_.get(stream.name, shared)
+
+    def _by_front_end(self, streams: list[Stream]) -> list[tuple[Any, list[Stream]]]:
+        """Group streams by the fitted front end that they share. Those that read clips get None."""
+        groups: dict[int, tuple[Any, list[Stream]]] = {}
+        for stream in streams:
+            front_end = None if stream.reads_clips else self._front_end(stream)
+            groups.setdefault(id(front_end), (front_end, []))[1].append(stream)
+        return list(groups.values())
+
+    def _check_streams(self) -> None:
+        if not self._in_use:
+            raise AvsrError("a weighted system needs a stream with a scorer and a front end")
+        names = Counter([*(stream.name for stream in self.stream_list), *super().get_params(False)])
+        if taken := [name for name, count in names.items() if count > 1 or "__" in name]:
+            raise AvsrError(f"a stream needs a name of its own, and cannot be called {taken[0]!r}")
+
+    def _label_frames(self, clips: Sequence[Clip], texts: Sequence[str]) -> list[Array]:
+        """Train ``hmm_`` on the sound if there is any, and return each frame's tied state."""
+        seeing = [stream for stream in self._in_use if stream.signal == "video"]
+        is_sound = not seeing or all(clip.has_audio for clip in clips)
         if is_sound:
             guide = spooled_mfccs(clips)
         else:
             # Diagonal Gaussians would give the many faint eigen-lips as much say as the strong.
-            guide = spooled(add_deltas(rows_of(self.video_, clip)[:, :30], 1) for clip in clips)
+            lips = self._front_end(seeing[0])
+            guide = spooled(add_deltas(rows_of(lips, clip)[:, :30], 1) for clip in clips)
         segments = align_features(clips, texts, guide, is_sound=is_sound).segments
         self.hmm_ = clone(self.hmm).fit(guide, texts, segments=segments)
-        return [path.states for path in self.hmm_.align(guide, texts)]
-
-    def _noisy_copies(self, clips: Sequence[Clip]) -> Iterator[Clip]:
-        """Yield whole copies of the training set. Their timing, and so their labels, is kept."""
-        for noise in TRAINING_NOISES:
-            yield from (_in_noise(*noise, clip) for clip in clips)
-        for clip in clips if self.train_in_rooms else ():
-            yield reverberate(clip, simulated_room(clip.rate, _random(clip, "room")))
-        for clip in clips if self.train_under_speech else ():
-            random = _random(clip, "talker")
-            yield add_talker(clip, clips[int(random.integers(len(clips)))], random)
-
-    def _train(self, role: str, copies: Batch, states: list[Array]) -> None:
-        """Train a stream on one or more whole copies of the training set."""
-        if (model := getattr(self, role)) is not None:
-            labels = states * (len(copies) // len(states))
-            n_states = len(self.hmm_.models_.topology.stay)
-            self.stream_models_[role] = clone(model).fit(copies, labels, n_states)
-
-    def _train_on_clips(self, clips: Sequence[Clip], states: list[Array]) -> None:
-        """Train any stream of a subclass that reads the clips themselves, with no front end."""
-
-
-def _random(clip: Clip, purpose: str) -> np.random.Generator:
-    return np.random.default_rng(zlib.crc32(f"{clip.name} {purpose}".encode()))
-
-
-def _in_noise(noise: str, lowest: float, highest: float, clip: Clip) -> Clip:
-    seed = zlib.crc32(f"{clip.name} {noise} {lowest}".encode())
-    return add_noise(clip, noise, np.random.default_rng(seed).uniform(lowest, highest), seed=seed)
-
-
-def weighted_system(streams: str) -> WeightedSystem:
-    """Build the system, untrained, with the settings chosen on GRID's development sentences.
-
-    Parameters
-    ----------
-    streams
-        ``audio``, ``video`` or ``av``.
-    """
-    return WeightedSystem(
-        audio=AudioFeatures("all", "variance") if streams != "video" else None,
-        video=EigenLipFeatures(100, "registered", deltas=0) if streams != "audio" else None,
-        quiet=StreamModel(tuple(range(-4, 5))),
-        noisy=StreamModel(tuple(range(-8, 9, 2))),
-        lips=StreamModel(tuple(range(-12, 13, 4)), n_components=60, variance_prior=100.0),
-        hmm=SentenceHMM(
-            frames_per_state=2.2, max_states=16, n_mixtures=2, n_rounds=0, word_penalty=30.0
-        ),
-    )
+        tying = self.hmm_.tying
+        return [tying[path.states] for path in self.hmm_.align(guide, texts)]

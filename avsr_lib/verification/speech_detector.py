@@ -15,6 +15,7 @@ from avsr_lib.audio.noise import mix
 from avsr_lib.audio.noise_sources import noise_source
 from avsr_lib.audio.other_sounds import RATE, other_sound
 from avsr_lib.clip import Clip
+from avsr_lib.conditions.condition import Condition
 from avsr_lib.verification.quality import sound_at
 
 _WIDTH, _HOP, _N_FFT = 320, 160, 512  # samples at 8 kHz
@@ -23,7 +24,11 @@ _LATER = 4  # frames; in 80 ms a voice has moved on, and a note has not
 _EXAMPLES = 210  # of each class
 _SPEEDS = (0.8, 0.9, 1.0, 1.15, 1.3, 1.5)  # so that one talker stands for higher and lower voices
 _HIGHEST_VOICE = 300.0  # hertz
-_NOISES = (("car-train", -20), ("babble-train", -5), ("white-train", 0))  # the lowest SNRs in dB
+_NOISES = (
+    Condition("car-train", (-20, 0)),
+    Condition("babble-train", (-5, 15)),
+    Condition("white-train", (0, 20)),
+)
 _KERNEL_WIDTH, _RIDGE = 1.5, 0.3
 
 
@@ -128,8 +133,8 @@ def _varied(sound: Array, speeds: Sequence[float], seed: int) -> Array:
     sound = np.interp(clock, np.arange(len(sound)), sound).astype(np.float32)
     if random.random() < 0.6:
         return sound
-    noise, lowest = _NOISES[random.integers(len(_NOISES))]
-    return mix(sound, noise_source(noise, RATE), lowest + random.uniform(0, 20), seed=seed)
+    condition = _NOISES[random.integers(len(_NOISES))].drawn(random)
+    return mix(sound, noise_source(str(condition.noise), RATE), condition.snr, seed=seed)
 
 
 @functools.cache

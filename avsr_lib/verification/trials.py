@@ -8,7 +8,6 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from avsr_lib.audio.noise import add_noise
 from avsr_lib.clip import Clip
 from avsr_lib.corpora.recording import Recording
 from avsr_lib.errors import AvsrError
@@ -27,7 +26,12 @@ _TRAINED = {"words": (0.35, 60, 400), "sentences": (0.15, 30, 200)}
 _CLEAN = {"words": 120, "sentences": 30}
 _DEGRADED = {"words": 70, "sentences": 28}
 _REVERSED = {"words": 24, "sentences": 6}
-_NOISES = (("babble-train", -10, 0), ("car-train", -15, 5), ("babble-train", 0, 15))  # SNRs in dB
+_NOISES = (
+    Condition("babble-train", (-10, 0)),
+    Condition("car-train", (-15, 5)),
+    Condition("babble-train", (0, 15)),
+)
+_ONE_STREAM = (Condition(video="missing"), Condition(sound="missing"))
 
 
 class Trial(NamedTuple):
@@ -128,20 +132,12 @@ def _folds(recordings: Sequence[Recording], task: str) -> Iterator[Fold]:
 
 def _degraded(clip: Clip, system: System, turn: int) -> list[Clip]:
     """Return the clip with the fault whose turn it is, of those that it can have."""
-    faults: list = list(_NOISES) if has_sound(clip) else []
+    faults = list(_NOISES) if has_sound(clip) else []
     if clip.has_video:
-        faults.append("blurred")
+        faults.append(Condition(video="blurred"))
     if clip.has_video and has_sound(clip):
-        faults += ["missing", "mute"] if system.tolerates_missing_stream else ["frozen"]
-    if not faults:
-        return []
-    match faults[turn % len(faults)]:
-        case (noise, low, high):
-            return [add_noise(clip, noise, np.random.default_rng(turn).uniform(low, high), seed=7)]
-        case "mute":
-            return [replace(clip, samples=None)]
-        case fault:
-            return [Condition(video=fault)(clip)]
+        faults += _ONE_STREAM if system.tolerates_missing_stream else [Condition(video="frozen")]
+    return [faults[turn % len(faults)].drawn(turn)(clip, seed=7)] if faults else []
 
 
 def _reversed(clip: Clip) -> Clip:

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from avsr_lib.audio.augmentation import add_talker, change_speed, reverberate, simulated_room
+from avsr_lib.audio.augmentation import change_speed, other_voice, reverberate, simulated_room
 from avsr_lib.clip import Clip
 from avsr_lib.errors import AvsrError, MissingStreamError
 
@@ -43,10 +43,8 @@ def test_a_simulated_room_dies_away_by_60_db_over_its_length(seed):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_a_second_talker_has_another_pitch_whatever_its_rate(seed):
-    clip = tone(3000)
-    added = add_talker(clip, tone(1000, 8000), np.random.default_rng(seed)).samples - clip.samples
-    assert 90 < abs(pitch(added, 16_000) - 1000) < 310
-    assert -3 <= 10 * np.log10(clip.samples.var() / added.var()) <= 8
+    voice = other_voice(tone(1000, 8000), 16_000, np.random.default_rng(seed))
+    assert 90 < abs(pitch(voice, 16_000) - 1000) < 310
 
 
 def test_bad_input_is_named():

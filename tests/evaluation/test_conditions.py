@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from avsr_lib.clip import Clip
+from avsr_lib.conditions.interference import RECORDED_ROOMS, SECOND_TALKERS
 from avsr_lib.errors import AvsrError, MissingCorpusError
 from avsr_lib.evaluation.conditions import CLEAN, Condition
 from avsr_lib.evaluation.experiment import Experiment
-from avsr_lib.evaluation.interference import RECORDED_ROOMS, SECOND_TALKERS
 from avsr_lib.evaluation.settings import described
 from tests.small_corpus import write_small_corpus, write_sound
 
@@ -66,3 +66,42 @@ def test_a_second_talker_is_chosen_by_the_name_and_mixed_at_the_snr():
     assert a.var() == pytest.approx(CLIP.samples.var(), rel=1e-3)
     np.testing.assert_array_equal(a, again)
     assert abs(np.corrcoef(a, b)[0, 1]) < 0.2
+
+
+def snr_of(noisy, clean):
+    return 10 * np.log10(clean.samples.var() / (noisy.samples - clean.samples).var())
+
+
+@pytest.mark.parametrize("noise", ["white-train", "own-speech"])
+def test_training_copies_are_repeatable_and_their_snrs_fill_the_range(noise):
+    clips = [replace(CLIP, name=str(n), samples=CLIP.samples[n:4000]) for n in range(40)]
+    copies = Condition(noise, (-3, 8)).copies(clips)
+    snrs = list(map(snr_of, copies, clips))
+    assert -3.01 < min(snrs) < -1 and 6 < max(snrs) < 8.01
+    np.testing.assert_array_equal(copies[5].samples, copies[5].samples)
+
+
+def test_a_training_copy_is_never_in_a_tests_simulated_room():
+    tested = Condition(room="simulated")
+    assert not np.allclose(tested(CLIP).samples, tested.for_training()(CLIP).samples, atol=0.1)
+
+
+def test_the_sound_can_be_taken_away_or_sped_up():
+    assert not Condition(sound="missing")(CLIP).has_audio
+    assert Condition(speed=1.5)(CLIP).duration == pytest.approx(2)
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: Condition("car", (5, -5)), "lowest and highest"),
+        (lambda: Condition("car", [-10, 0, 10]), "lowest and highest"),
+        (lambda: Condition(sound="muffled"), "can only be missing"),
+        (lambda: Condition("own-speech", 0)(CLIP), "for training copies"),
+        (lambda: Experiment("builtin", conditions=[Condition("car", (0, 9))]).run(), "one SNR"),
+        (lambda: Experiment("builtin", conditions=[Condition(speed=2)]).run(), "training copies"),
+    ],
+)
+def test_a_condition_that_cannot_be_used_is_refused(make, cause):
+    with pytest.raises(AvsrError, match=cause):
+        make()

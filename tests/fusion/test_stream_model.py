@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from avsr_lib.fusion.reliability import evidence, stream_weights
+from avsr_lib.fusion.reliability import evidence
 from avsr_lib.fusion.stream_model import StreamModel
 from avsr_lib.hmm.grammar import Grammar
 from avsr_lib.hmm.model_set import Topology
@@ -58,14 +58,6 @@ def test_evidence_is_the_mean_of_the_best_path_by_brute_force(seed):
 
 def test_there_is_no_evidence_where_no_path_fits():
     assert evidence(NETWORK, np.ones((1, 4))) == -np.inf
-
-
-@pytest.mark.parametrize(
-    ("evidences", "expected"),
-    [([1, 2, 2], [0.4, 0.4, 0.2]), ([-3, 1, 2], [0, 0.5, 0.5]), ([-3, -1, -np.inf], [0, 1, 0])],
-)
-def test_weights_follow_prior_weights_and_positive_evidence(evidences, expected):
-    np.testing.assert_allclose(stream_weights(np.array(evidences), np.array([4, 2, 1])), expected)
 
 
 def test_a_large_corpus_is_thinned_evenly_within_each_state(monkeypatch):

@@ -10,7 +10,8 @@ import pytest
 
 from avsr_lib import Recognizer
 from avsr_lib.corpora.registry import load_corpus
-from avsr_lib.recognition.model_file import VERSION
+from avsr_lib.recognition.migrations import migrated
+from avsr_lib.recognition.plain_data import Decoder
 from avsr_lib.recognition.stable_names import CLASSES
 from tools.store_models import answers_of
 
@@ -63,8 +64,11 @@ def test_a_stored_lip_reader_reads_any_encoding_of_a_face_as_it_did(path):
         assert found == expected
 
 
-def test_every_kind_of_part_is_in_a_stored_model():
-    current = [path for path in STORED if path.parent.name == f"format-{VERSION}"]
-    descriptions = "".join(zipfile.Path(path, "model.json").read_text() for path in current)
+def test_every_kind_of_part_is_in_a_stored_model_once_that_is_migrated():
+    def description(path):
+        stored = json.loads(zipfile.Path(path, "model.json").read_bytes())
+        return json.dumps(migrated(stored["model"], stored["version"], Decoder(None, [])))
+
+    descriptions = "".join(map(description, STORED))
     assert set(re.findall(r'"class": "(.+?)"', descriptions)) == set(CLASSES)
     assert '"machine":' in descriptions

@@ -45,7 +45,7 @@ def weights(system, clip):
 @pytest.mark.needs("neural")
 def test_each_network_has_a_say_and_less_of_one_if_its_stream_is_broken(system, clips):
     whole, frozen = (weights(system, c) for c in (clips[0], Condition(video="frozen")(clips[0])))
-    assert set(whole) == set(system.roles)
+    assert set(whole) == {stream.name for stream in system.stream_list}
     assert min(whole["sound_network"], whole["lip_network"]) > 0.05
     assert frozen["lip_network"] < whole["lip_network"]
     (heard,) = system.decode(clips[:1])

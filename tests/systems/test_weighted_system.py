@@ -9,6 +9,7 @@ from avsr_lib.endpointing.conditioning import conditioned
 from avsr_lib.errors import MissingStreamError
 from avsr_lib.evaluation.conditions import Condition
 from avsr_lib.fusion.reliability import evidence
+from avsr_lib.systems.configurations import IN_A_ROOM, NOISY_COPIES, UNDER_SPEECH
 from avsr_lib.systems.training import clips_for, fit_system, system_for
 from avsr_lib.visual.augmentation import augmented
 
@@ -91,13 +92,14 @@ def test_augmentation_is_small_and_repeatable(clips):
 
 
 @pytest.mark.parametrize(
-    ("option", "condition"),
-    [("train_in_rooms", Condition(room="simulated")), ("train_under_speech", None)],
+    ("left_out", "condition"), [(IN_A_ROOM, Condition(room="simulated")), (UNDER_SPEECH, None)]
 )
 def test_each_kind_of_copy_raises_the_evidence_in_its_condition(
-    system, clips, corpus, option, condition
+    system, clips, corpus, left_out, condition
 ):
-    naive = fit_system(system_for(corpus, None, "audio", **{option: False}), corpus.split("train"))
+    copies = [kind for kind in NOISY_COPIES if kind != left_out]
+    naive = system_for(corpus, None, "audio", noisy__copies=copies)
+    naive = fit_system(naive, corpus.split("train"))
     condition = condition or (lambda clip: add_noise(clip, clips[1].samples, 0))
     heard = [replace(condition(clip), mouths={}) for clip in clips[::3]]
 
