@@ -46,7 +46,7 @@ def main() -> None:
             page.set_default_timeout(20_000 * n_words)
             page.goto(studio.url)
             settings = {
-                "Sound and lips": lambda: page.locator("#hardships").wait_for(),
+                "Sound and lips": lambda: page.locator("#controls").wait_for(),
                 "In babble at 0 dB": lambda: page.locator("#babble").fill("5"),
                 "Lips alone": lambda: page.locator("#mute").check(),
             }

@@ -9,7 +9,7 @@ import subprocess
 import sys
 import time
 from collections import defaultdict
-from contextlib import contextmanager
+from contextlib import asynccontextmanager, contextmanager
 from typing import NamedTuple
 from urllib.parse import urlencode, urlsplit
 
@@ -92,25 +92,45 @@ class Client:
         )
 
     def perform(self, frames, samples, *, rate=16_000, shows_prompts=True, lags=None, **mode):
-        """Send a performance, and return the studio's messages by their type."""
-        return asyncio.run(self._perform(frames, samples, rate, shows_prompts, lags, mode))
+        """Send a performance from a new page, and return the studio's messages by their type."""
 
-    async def _perform(self, frames, samples, rate, shows_prompts, lags, mode):
-        socket, heard = await self.socket(), defaultdict(list)
+        async def from_one_page():
+            async with self.page(None if samples is None else rate, shows_prompts, **mode) as page:
+                await page.perform(frames, samples, lags)
+                return page.heard
 
-        async def read_until(kind):
-            while True:
-                message = json.loads(await asyncio.wait_for(socket.read_message(), PATIENCE))
-                assert message["type"] != "error", message
-                heard[message["type"]].append(message)
-                if message["type"] == "prompt" and shows_prompts:
-                    socket.write_message({"type": "shown"})
-                if message["type"] in kind:
-                    return message
+        return asyncio.run(from_one_page())
 
-        socket.write_message({"type": "devices", "rate": None if samples is None else rate})
-        socket.write_message({"type": "mode", **mode})
-        size = rate // 25
+    @asynccontextmanager
+    async def page(self, rate=16_000, shows_prompts=True, **mode):
+        page = Page(await self.socket(), rate or 16_000, shows_prompts)
+        page.socket.write_message({"type": "devices", "rate": rate})
+        page.socket.write_message({"type": "mode", **mode})
+        try:
+            yield page
+        finally:
+            page.socket.close()
+
+
+class Page:
+    """One page's socket. ``heard`` holds the studio's messages by their type."""
+
+    def __init__(self, socket, rate, shows_prompts):
+        self.socket, self.rate, self.shows_prompts = socket, rate, shows_prompts
+        self.heard = defaultdict(list)
+
+    async def read_until(self, *kinds):
+        while True:
+            message = json.loads(await asyncio.wait_for(self.socket.read_message(), PATIENCE))
+            assert message["type"] != "error", message
+            self.heard[message["type"]].append(message)
+            if message["type"] == "prompt" and self.shows_prompts:
+                self.socket.write_message({"type": "shown"})
+            if message["type"] in kinds:
+                return message
+
+    async def perform(self, frames, samples, lags=None):
+        size, heard = self.rate // 25, self.heard
         for index in range(len(samples) // size if frames is None else len(frames)):
             tick = {"type": "tick", "lag": 0 if lags is None else lags[index]}
             if samples is not None:
@@ -119,12 +139,10 @@ class Client:
             if frames is not None and frames[index] is not None:
                 picture = cv2.imencode(".jpg", frames[index][..., ::-1])[1]
                 tick["picture"] = base64.b64encode(picture.tobytes()).decode()
-            socket.write_message(tick)
-            await read_until(["meter"])
-            while len(heard["afterword"] + heard["hint"]) < len(heard["word"]):
-                await read_until(["afterword", "hint"])
-        socket.close()
-        return heard
+            self.socket.write_message(tick)
+            await self.read_until("meter")
+            while len(heard["details"] + heard["hint"]) < len(heard["word"]):
+                await self.read_until("details", "hint")
 
 
 @contextmanager

@@ -15,10 +15,11 @@ from avsr_lib.audio.noise_sources import noise_source
 from avsr_lib.cache import file_stamp
 from avsr_lib.clip import Clip
 from avsr_lib.errors import AvsrError, RecognitionWarning
+from avsr_lib.evaluation.conditions import Condition
 from avsr_lib.paths import cache_folder
 from avsr_lib.recognition.recognizer import Recognizer
 from avsr_lib.recognition.transcript import Transcript
-from avsr_lib.studio.hardship import Hardship
+from avsr_lib.studio.controls import Controls
 from avsr_lib.studio.stretch import wav_bytes
 
 _LONGEST_REPLAY = 10  # seconds
@@ -29,8 +30,8 @@ def warm_up(model: Path, example: Path | None, scratch: Path) -> dict[str, Any]:
     recognizer = _load(model)
     noise_source("babble", Clip.rate)
     if example:
-        with suppress(AvsrError), warnings.catch_warnings(action="ignore"), _passing_cache(scratch):
-            recognizer.recognize(example, alter=Hardship(0))
+        with suppress(AvsrError), warnings.catch_warnings(action="ignore"), _cache_within(scratch):
+            recognizer.recognize(example, alter=Condition("babble", 0))
     return {
         "streams": recognizer.system.streams,
         "task": recognizer.finder.task,
@@ -41,20 +42,21 @@ def warm_up(model: Path, example: Path | None, scratch: Path) -> dict[str, Any]:
 
 
 def answer(
-    model: Path, path: Path, hardship: Hardship, accept_all: bool, report: Callable[[Any], None]
+    model: Path, path: Path, controls: Controls, report: Callable[[Any], None]
 ) -> dict[str, Any]:
     """Report a file's words as soon as they are known, and return what can wait.
 
     That is the sound as the model got it and, in babble, what the sound alone would have given.
     """
     recognizer, given = _load(model), list[Clip]()
+    condition, accept_all = controls.condition, controls.accept_all
 
     def alter(clip: Clip) -> Clip:
-        given.append(hardship(clip))
+        given.append(controls(clip))
         return given[-1]
 
     later: dict[str, Any] = {}
-    with _passing_cache(path.parent), warnings.catch_warnings(record=True) as caught:
+    with _cache_within(path.parent), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", RecognitionWarning)
         transcript = recognizer.recognize(path, alter=alter, accept_all=accept_all)
         notes = [str(w.message) for w in caught if issubclass(w.category, RecognitionWarning)]
@@ -64,9 +66,9 @@ def answer(
             return later
         if clip.duration <= _LONGEST_REPLAY:
             later["sound"] = base64.b64encode(wav_bytes(clip.samples, clip.rate)).decode()
-        compares = hardship.snr is not None and recognizer.system.tolerates_missing_stream
+        compares = condition.snr is not None and recognizer.system.tolerates_missing_stream
         if compares and clip.has_video:
-            unseen = replace(hardship, cover=True)
+            unseen = replace(controls, condition=replace(condition, video="missing"))
             later["by_ear"] = _items(
                 recognizer.recognize(path, alter=unseen, accept_all=accept_all)
             )
@@ -91,7 +93,7 @@ def _loaded(model: Path, _stamp: str) -> Recognizer:
 
 
 @contextmanager
-def _passing_cache(scratch: Path) -> Iterator[None]:
+def _cache_within(scratch: Path) -> Iterator[None]:
     """Keep a live face and voice out of the user's cache. Only the worker's one thread may."""
     usual = cache_folder()
     with tempfile.TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as folder:

@@ -7,9 +7,11 @@ import os
 import shutil
 import threading
 import time
+import uuid
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +21,7 @@ from avsr_lib.corpora.own import load_takes
 from avsr_lib.corpora.recording import Recording
 from avsr_lib.corpora.text import tidy, words_of
 from avsr_lib.errors import AvsrError, EmptyCorpusError
-from avsr_lib.paths import atomic_path
+from avsr_lib.paths import atomic_path, write_text
 from avsr_lib.studio.names import folder_for, typed_talker, typed_words
 
 FEWEST_TAKES = 3  #: Of each word: two to learn from while one is held out.
@@ -50,7 +52,9 @@ class StudioFolder:
         self.model = root / "model.avsr"
         self.hidden = root / ".studio"
         self._bin = self.hidden / "deleted"
+        self._ticket = self.hidden / "recording-ticket"
         self.lock = threading.RLock()  #: Held during each change.
+        self.is_training = False  #: While it is set, the words and takes may not change.
 
     def corpus(self) -> Corpus | None:
         """Return the takes as a corpus, or None if there are none yet."""
@@ -74,7 +78,27 @@ class StudioFolder:
         """Why no take may be added or deleted here, if that is so."""
         if (self.root / "manifest.csv").is_file():
             return "manifest.csv lists this folder's recordings, so the studio does not change them"
+        if self.is_training:
+            return "the words and takes cannot change until training has ended or is stopped"
         return None
+
+    def claim_recording(self) -> str:
+        """Become the one page that records here, and return a ticket for `why_not_record`.
+
+        Two pages would each file the same word under their own prompt. The ticket is kept in the
+        folder, so that this holds even if they belong to two studios.
+        """
+        with self.lock:
+            self._check_open()
+            write_text(self._ticket, ticket := uuid.uuid4().hex)
+            return ticket
+
+    def why_not_record(self, ticket: str) -> str | None:
+        """Return why the page that holds a ticket must stop recording, if it must."""
+        with self.lock:
+            if self._ticket.read_text(encoding="ascii") != ticket:
+                return "another tab has started to record"
+            return self.read_only
 
     def settings(self) -> dict[str, Any]:
         """Return what the takes do not show. They are enough to carry on if this is damaged."""
@@ -130,13 +154,31 @@ class StudioFolder:
             self._check_open()
             words = self.words(self.takes())
             for word in typed_words(text):
-                twin = next((w for w in words if w.casefold() == word.casefold()), None)
-                if twin not in (None, word):
-                    raise AvsrError(f"“{word}” and “{twin}” would share a folder on some systems")
-                words += [] if twin else [word]
+                if word not in words:
+                    _check_distinct(word, words)
+                    words.append(word)
             if len(words) > MOST_WORDS:
                 raise AvsrError(f"the studio takes at most {MOST_WORDS} words")
             self.remember(words=words)
+
+    def rename_word(self, word: str, text: str) -> None:
+        """Give a word, and every talker's takes of it, a newly typed spelling."""
+        with self.lock:
+            self._check_open()
+            words, typed = self.words(self.takes()), typed_words(text)
+            if word not in words:
+                raise AvsrError(f"“{word}” is not one of the words")
+            if len(typed) != 1:
+                raise AvsrError("type one word, with no comma")
+            if (new := typed[0]) == word:
+                return
+            _check_distinct(new, [other for other in words if other != word])
+            # Deleted takes are renamed too, or restoring one would bring the old spelling back.
+            for top in (self.root, *entries(self._bin)):
+                for home in entries(top):
+                    for old in _word_folders(home, word):
+                        self._move_takes(entries(old), home / folder_for(new))
+            self.remember(words=[new if other == word else other for other in words])
 
     def remove_word(self, word: str) -> None:
         """Take a word off the list, and `delete` its takes."""
@@ -191,8 +233,6 @@ class StudioFolder:
                 for path in entries(take.path.parent):
                     if path.stem == take.path.stem:
                         _move(path, place / path.relative_to(self.root))
-                with suppress(OSError):
-                    take.path.parent.rmdir()
 
     def deleted(self) -> dict[str, list[Path]]:
         """Return the files of each deletion, the latest first."""
@@ -203,15 +243,24 @@ class StudioFolder:
         """Put deleted takes back, under a new number if theirs has been used since."""
         with self.lock:
             self._check_open()
-            if not (files := self.deleted().get(deletion)):
-                raise AvsrError("that take has already been restored")
-            stems: dict[Path, str] = {}
-            for path in files:
-                folder = self.root / path.parent.relative_to(self._bin / deletion)
-                is_used = any(other.stem == path.stem for other in entries(folder))
-                free = str(_next_number(folder)) if is_used else path.stem
-                _move(path, folder / (stems.setdefault(path.with_suffix(""), free) + path.suffix))
-            shutil.rmtree(self._bin / deletion)
+            place = self._bin / deletion
+            files = self.deleted().get(deletion, [])
+            for folder, own in groupby(files, key=lambda path: path.parent):
+                self._move_takes(list(own), self.root / folder.relative_to(place))
+            if files:  # otherwise it has been restored already
+                shutil.rmtree(place)
+
+    def _move_takes(self, files: Sequence[Path], folder: Path) -> None:
+        """Move files to a word's folder, with their warnings, and replace nothing that is there."""
+        warnings, stems = self.settings()["warnings"], dict[str, str]()
+        for path in files:
+            is_used = any(other.stem == path.stem for other in entries(folder))
+            free = str(_next_number(folder)) if is_used else path.stem
+            target = folder / (stems.setdefault(path.stem, free) + path.suffix)
+            warning = warnings.get(_identity(path))
+            _move(path, target)
+            if _identity(target) not in warnings:
+                self.mark(target, warning)
 
     def _check_open(self) -> None:
         if self.read_only:
@@ -221,11 +270,23 @@ class StudioFolder:
         """Use the folders that are there, however they are spelt, before making any."""
         talkers = (p for p in entries(self.root) if tidy(p.name).casefold() == talker.casefold())
         home = next(talkers, None) or self.root / typed_talker(talker)
-        if known := [p for p in entries(home) if " ".join(words_of(p.name)) == word]:
+        if known := _word_folders(home, word):
             return known[0]
         # The word may have come from another talker's folder, or from edited settings.
         typed_words(word)
         return home / folder_for(word)
+
+
+def _word_folders(home: Path, word: str) -> list[Path]:
+    """Return a talker's folders of a word, however they are spelt."""
+    return [p for p in entries(home) if p.is_dir() and " ".join(words_of(p.name)) == word]
+
+
+def _check_distinct(word: str, others: Sequence[str]) -> None:
+    if word in others:
+        raise AvsrError(f"“{word}” is already one of the words")
+    if twin := next((other for other in others if other.casefold() == word.casefold()), None):
+        raise AvsrError(f"“{word}” and “{twin}” would share a folder on some systems")
 
 
 def _identity(path: Path, name: str | None = None) -> str:
@@ -242,3 +303,5 @@ def _next_number(folder: Path) -> int:
 def _move(source: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     shutil.move(source, target)
+    with suppress(OSError):  # the folder goes with its last file
+        source.parent.rmdir()

@@ -11,8 +11,9 @@ from tornado.websocket import WebSocketClosedError, WebSocketHandler
 
 from avsr_lib.corpora.files import MEDIA_SUFFIXES
 from avsr_lib.errors import AvsrError
+from avsr_lib.studio.controls import Controls
 from avsr_lib.studio.guard import Guarded
-from avsr_lib.studio.live import Live, hardship_of
+from avsr_lib.studio.live import Live
 from avsr_lib.studio.session import UPLOAD_LIMIT, Message, Session
 
 _PAGE = Path(__file__).with_name("page")
@@ -89,6 +90,7 @@ class _Action(_Request):
         actions: dict[str, Any] = {
             "add-words": lambda given: folder.add_words(given["text"]),
             "remove-word": lambda given: folder.remove_word(given["word"]),
+            "rename-word": lambda given: folder.rename_word(given["word"], given["text"]),
             "talker": lambda given: folder.set_talker(given["text"]),
             "rounds": lambda given: folder.set_rounds(int(given["rounds"])),
             "system": lambda given: folder.set_system(given["name"]),
@@ -121,10 +123,9 @@ class _Upload(_Request):
                 await self.session.add_file(self.get_query_argument("word", ""), path)
                 self.session.publish()
             else:
-                given = json.loads(self.get_query_argument("settings", "{}"))
-                hardship, accept_all = hardship_of(given), bool(given.get("accept_all"))
-                later = await self.session.answer(path, hardship, accept_all, found.update)
-                found |= later | {"id": path.stem, "snr": hardship.snr}
+                controls = Controls.from_page(json.loads(self.get_query_argument("settings", "{}")))
+                later = await self.session.answer(path, controls, found.update)
+                found |= later | {"id": path.stem, "snr": controls.condition.snr}
         except (AvsrError, OSError) as error:
             self.refuse(400, str(error).replace(f"{path}: ", ""))
         except _MALFORMED:

@@ -13,8 +13,8 @@ from avsr_lib.corpora.recording import Recording
 from avsr_lib.corpora.text import words_of
 from avsr_lib.errors import AvsrError
 from avsr_lib.pretrained.checkpoints import CHECKPOINTS
-from avsr_lib.studio.folder import FEWEST_TAKES, MOST_ROUNDS, StudioFolder, take_id
-from avsr_lib.studio.hardship import Hardship
+from avsr_lib.studio.controls import Controls
+from avsr_lib.studio.folder import FEWEST_TAKES, MOST_ROUNDS, SYSTEMS, StudioFolder, take_id
 from avsr_lib.studio.worker import Worker, WorkStopped
 
 UPLOAD_LIMIT = 100_000_000  #: Bytes.
@@ -43,9 +43,9 @@ class Session:
         self._failure: str | None = None
         self._is_loading = self.folder.model.exists()
         self._is_cancelled = False
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks: set[asyncio.Task[Any]] = set()
 
-    def begin(self, work: Coroutine[Any, Any, None]) -> None:
+    def begin(self, work: Coroutine[Any, Any, Any]) -> None:
         """Run something that outlasts the request that asked for it."""
         self._tasks.add(task := asyncio.create_task(work))
         task.add_done_callback(self._tasks.discard)
@@ -77,7 +77,8 @@ class Session:
                 {"id": identity, "talker": take.talker, "name": take.name, "warning": warning}
             )
         score, whisper = settings["score"], CHECKPOINTS["whisper-tiny"]
-        is_scored = folder.model.is_file() and score.get("model") == file_stamp(folder.model)
+        if not (folder.model.is_file() and score.get("model") == file_stamp(folder.model)):
+            score = None
         return {
             "type": "state",
             "folder": str(folder.root),
@@ -102,8 +103,8 @@ class Session:
             "failure": self._failure,
             "loading": self._is_loading,
             "model": self.model,
-            "score": score if is_scored else None,
-            "is_stale": is_scored and score.get("takes") != sorted(identities),
+            "score": score,
+            "stale": self._staleness(list(words), identities, score),
         }
 
     def publish(self, message: Message | None = None) -> None:
@@ -132,6 +133,8 @@ class Session:
         if obstacle := self.state()["obstacle"]:
             raise AvsrError(obstacle)
         self.progress, self._failure = (0.0, "Starting"), None
+        with self.folder.lock:
+            self.folder.is_training = True
         self.begin(self._train())
 
     def stop_training(self) -> None:
@@ -159,13 +162,31 @@ class Session:
             self.publish()
 
     async def answer(
-        self, path: Path, hardship: Hardship, accept_all: bool, report: Callable[[Message], None]
+        self, path: Path, controls: Controls, report: Callable[[Message], None]
     ) -> Message:
         """Recognise a file, as `answering.answer` does."""
         if self.progress or not self.model:
             raise AvsrError("the model is not ready yet")
-        job = ("answering.answer", self.folder.model, path, hardship, accept_all)
+        job = ("answering.answer", self.folder.model, path, controls)
         return await self.run(*job, report=report)
+
+    def _staleness(self, words: list[str], takes: list[str], score: Message | None) -> str | None:
+        """Say what has changed since the model was trained, if anything has."""
+        if not self.model or self.model["task"] != "words" or not (words or score):
+            return None
+        known = self.model["words"]
+        differences = {
+            "does not know": [word for word in words if word not in known],
+            "still answers with": [word for word in known if word not in words],
+        }
+        told = [f"{verb} “{'”, “'.join(own)}”" for verb, own in differences.items() if own]
+        if told:
+            return f"the words have changed: this model {', and '.join(told)}"
+        if score and score.get("takes") != sorted(takes):
+            return "the takes have changed since this model was trained"
+        if score and score.get("system", SYSTEMS[0]) != self.folder.system():
+            return "the ears have changed since this model was trained"
+        return None
 
     async def _train(self) -> None:
         try:
@@ -176,7 +197,7 @@ class Session:
         self._is_cancelled = False
         self._report(_LAST_STEP)
         await self.load_model()
-        self.progress = None
+        self.progress, self.folder.is_training = None, False
         self.publish()
 
     def _report(self, progress: tuple[float, str]) -> None:

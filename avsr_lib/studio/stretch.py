@@ -11,7 +11,6 @@ import numpy as np
 from PIL import Image
 
 from avsr_lib.arrays import Array
-from avsr_lib.audio.voicing import voicing
 from avsr_lib.clip import VIDEO_RATE, Clip
 from avsr_lib.media.write import write_video
 
@@ -42,15 +41,6 @@ class Stretch:
     spoken: float
     over_at: int
     fault: str | None
-
-    @property
-    def is_knock(self) -> bool:
-        """Whether its sound only dies away, as that of a key or a door does."""
-        if self.samples is None:
-            return False
-        # A creaky or whispered word has no pitch, so that cannot be asked for.
-        frames = voicing(self.samples, Clip.rate)
-        return bool(np.sum((frames.level > frames.level.max() - 20) & ~frames.impulsive) < 5)
 
     def write_take(self, stem: Path) -> Path:
         """Write a small file that any player opens, and return its path."""

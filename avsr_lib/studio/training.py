@@ -16,30 +16,31 @@ from avsr_lib.corpora.loading import load_clips
 from avsr_lib.corpora.recording import Recording
 from avsr_lib.endpointing.utterances import UtteranceFinder, cut_out
 from avsr_lib.errors import AvsrError
+from avsr_lib.evaluation.conditions import Condition
 from avsr_lib.evaluation.intervals import accuracy_interval
 from avsr_lib.evaluation.protocols import Fold, rounds
 from avsr_lib.evaluation.runner import Tester, run_folds
 from avsr_lib.pretrained.checkpoints import Checkpoint
 from avsr_lib.recognition.model_file import check_writable
 from avsr_lib.recognition.recognizer import Recognizer
+from avsr_lib.studio.controls import Controls
 from avsr_lib.studio.folder import FEWEST_TAKES, StudioFolder, take_id
-from avsr_lib.studio.hardship import Hardship
 from avsr_lib.systems.registry import build_system
 from avsr_lib.systems.system import System
 from avsr_lib.systems.training import clips_for, fit_system, usable_part
 
 LOUD_BABBLE = -5.0  #: The SNR of the score's noisy rows, in decibels.
 
-_QUIET = {"quiet": Hardship()}
+_QUIET, _BABBLE = Controls(), Controls(Condition("babble", LOUD_BABBLE))
 _TESTS = {
-    "av": _QUIET
-    | {
-        "lips": Hardship(mute=True),
-        "babble-sound": Hardship(LOUD_BABBLE, cover=True),
-        "babble": Hardship(LOUD_BABBLE),
+    "av": {
+        "quiet": _QUIET,
+        "lips": Controls(mute=True),
+        "babble-sound": Controls(Condition("babble", LOUD_BABBLE, video="missing")),
+        "babble": _BABBLE,
     },
-    "audio": _QUIET | {"babble": Hardship(LOUD_BABBLE)},
-    "video": _QUIET,
+    "audio": {"quiet": _QUIET, "babble": _BABBLE},
+    "video": {"quiet": _QUIET},
 }
 
 Report = Callable[[tuple[float, str]], None]

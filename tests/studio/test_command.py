@@ -35,9 +35,11 @@ def test_a_corpus_and_its_model_come_through_a_stop_a_kill_and_training(tmp_path
     before = contents(root)
     (scratch := tmp_path / "scratch").mkdir()
     with command(root, "--no-browser", TMPDIR=str(scratch)) as (process, client):
+        first = client.do("train").json["words"][0]["takes"][0]
+        assert b"until training has ended" in client.do("delete", id=first["id"]).body
         assert client.do("train").json["progress"] and client.do("stop-training").json
         state = client.settled()
-        assert state["model"]["words"] == ["one", "seven", "six", "two"]
+        assert state["model"]["words"] == ["one", "seven", "six", "two"] and not state["read_only"]
         assert (state["score"], state["failure"], contents(root)) == (None, None, before)
 
         # These videos show no face, so their sound is what there is to learn from.

@@ -3,7 +3,7 @@ import unicodedata
 import pytest
 
 from avsr_lib import AvsrError, load_corpus
-from avsr_lib.studio.folder import StudioFolder
+from avsr_lib.studio.folder import StudioFolder, take_id
 from tests.media_files import tone, write_media
 from tests.studio_client import contents
 
@@ -87,6 +87,43 @@ def test_a_restored_take_replaces_nothing_and_keeps_its_sound_file(folder):
     folder.restore(*folder.deleted())
     assert contents(sound.parent) == {"1.wav": newer, "2.wav": before, "2.mp4": b"its video"}
     assert not folder.deleted()
+
+
+def warnings(folder):
+    return {take.name: folder.settings()["warnings"].get(take_id(take)) for take in folder.takes()}
+
+
+def test_a_renamed_word_keeps_its_place_and_everyones_takes_with_their_marks(folder):
+    folder.add_words("yse, no")
+    deleted, marked, _ = (record(folder, word) for word in ("yse", "yse", "no"))
+    folder.mark(deleted, "too soft")
+    folder.mark(marked, "too loud")
+    folder.delete([take for take in folder.takes() if take.path == deleted])
+    write_media(folder.root / "Ana" / "YSE" / "7.wav", None, tone(0.2))
+    sounds = {content for name, content in contents(folder.root).items() if name.endswith(".wav")}
+    folder.rename_word("yse", " Con! ")
+    (deletion,) = folder.deleted()
+    for _ in range(2):
+        folder.restore(deletion)
+    assert folder.words(folder.takes()) == ["con", "no"]
+    assert warnings(folder) == {
+        "Ana/(con)/7": None,
+        "me/(con)/1": "too soft",
+        "me/(con)/2": "too loud",
+        "me/no/1": None,
+    }
+    assert {take.path.read_bytes() for take in folder.takes()} == sounds
+    assert not list(folder.root.rglob("yse"))
+
+
+@pytest.mark.parametrize("text", ["No", "", "a, b", "../up", "strasse"])
+def test_a_spelling_that_is_taken_or_is_not_one_word_renames_nothing(folder, text):
+    folder.add_words("yes, no, straße")
+    record(folder, "yes")
+    before = contents(folder.root)
+    with pytest.raises(AvsrError):
+        folder.rename_word("yes", text)
+    assert contents(folder.root) == before
 
 
 def test_new_takes_join_a_corpus_in_its_own_spelling_and_a_copy_is_refused(folder):

@@ -5,7 +5,6 @@ import tempfile
 
 import numpy as np
 import pytest
-from scipy.signal import resample_poly
 
 from avsr_lib import Recognizer, build_system, load_corpus
 from avsr_lib.studio import Studio
@@ -72,7 +71,7 @@ def test_new_takes_are_recognised_and_leave_nothing_behind(trained, switches, st
 def test_babble_is_mixed_at_the_level_asked_for(trained):
     def sound(snr):
         heard = trained[0].perform(*said("seven-4"), mode="listen", snr=snr)
-        (later,) = heard["afterword"]
+        (later,) = heard["details"]
         assert ("by_ear" in later) == (snr is not None)
         return np.frombuffer(base64.b64decode(later["sound"])[44:], "<i2").astype(float)
 
@@ -80,28 +79,6 @@ def test_babble_is_mixed_at_the_level_asked_for(trained):
     speech = sound(None)
     babble = sound(5) - speech
     assert 10 * np.log10(speech.var() / babble.var()) == pytest.approx(5, abs=0.01)
-
-
-def test_a_redone_take_can_be_restored(client, tmp_path):
-    client.do("add-words", text="two")
-    client.perform(None, resample_poly(said("two-1")[1], 441, 160), rate=44_100, mode="record")
-    (first,) = contents(tmp_path / "mine" / "me").values()
-    (take,) = client.state()["words"][0]["takes"]
-    heard = client.perform(None, said("two-2", "two-3")[1], mode="record", redo=take["id"])
-    assert [prompt["word"] for prompt in heard["prompt"]] == ["two", None]
-    (second,) = contents(tmp_path / "mine" / "me").values()
-    client.do("restore", id=client.state()["deleted"][0]["id"])
-    assert contents(tmp_path / "mine" / "me") == {"two/1.wav": first, "two/2.wav": second}
-
-
-def test_a_knock_or_a_word_before_its_prompt_is_no_take(client):
-    client.do("add-words", text="two")
-    random = np.random.default_rng(0)
-    knock = random.normal(0, 1e-3, 48_000)
-    knock[16_000:20_000] += random.normal(0, 0.3, 4000) * np.exp(-np.arange(4000) / 600)
-    assert "not kept" in client.perform(None, knock, mode="record")["hint"][0]["text"]
-    client.perform(None, said("two-1")[1], mode="record", shows_prompts=False)
-    assert client.state()["words"][0]["takes"] == []
 
 
 @pytest.mark.parametrize(
@@ -121,6 +98,20 @@ def test_a_poor_picture_or_sound_is_named(client, light, gain, warnings):
     assert meter["warnings"] == warnings
     if light == 1:
         assert np.mean(meter["mouth"], axis=0) == pytest.approx((0.5, 0.68), abs=0.03)
+
+
+def test_a_model_is_called_stale_once_the_words_differ_and_until_they_are_put_back(trained):
+    client, state, _ = trained
+    assert state["stale"] is None
+    assert client.do("add-words", text="six").json["stale"].endswith("does not know “six”")
+    assert client.do("remove-word", word="six").json["stale"] is None
+    stale = client.do("rename-word", word="two", text="too").json["stale"]
+    assert stale.endswith("does not know “too”, and still answers with “two”")
+    state = client.do("rename-word", word="too", text="two").json
+    assert state["stale"] is None
+    state = client.do("delete", id=state["words"][0]["takes"][0]["id"]).json
+    assert "takes have changed" in state["stale"]
+    assert client.do("restore", id=state["deleted"][0]["id"]).json["stale"] is None
 
 
 def test_the_score_is_of_takes_that_were_not_learnt(tmp_path):

@@ -4,12 +4,16 @@ import base64
 import re
 from pathlib import Path
 
+import numpy as np
 from playwright.sync_api import expect
 
-from avsr_lib import load_corpus
+from avsr_lib import Recognizer, load_corpus
 from avsr_lib.studio import Studio
-from tests.studio_browser import press, saying, tab
+from tests.commands import word_folder
+from tests.media_files import tone
+from tests.studio_browser import ALLOW, press, saying, tab
 from tests.studio_client import command, sound_file
+from tools.drawn_talker import fake_devices
 
 MARKUP = "<img src=x onerror=alert(1)>"
 DROP = """([name, content]) => {
@@ -67,6 +71,13 @@ def test_from_an_empty_folder_through_a_kill_to_recognition(playwright, tmp_path
         page.wait_for_function("() => document.getElementById('player').videoWidth === 480")
         press(page, re.compile("^Delete$"))
         expect(page.locator("#tally")).to_have_text("5 of 6 takes")
+        press(page, "two, take 1")
+        press(page, re.compile("^Delete$"))
+        expect(page.locator("#tally")).to_have_text("4 of 6 takes")
+        page.get_by_role("button", name="Restore two").first.dblclick(delay=100)
+        expect(page.locator("#tally")).to_have_text("5 of 6 takes")
+        page.reload()
+        page.get_by_text("Deleted takes (1)").click()
         press(page, "Restore two")
         press(page, "Next: train", "link")
         ears = page.get_by_role("switch", name="Use pretrained ears")
@@ -74,7 +85,7 @@ def test_from_an_empty_folder_through_a_kill_to_recognition(playwright, tmp_path
             with page.expect_response("**/do/system") as reply:
                 ears.set_checked(system == "pretrained")
             assert reply.value.json()["system"] == system
-        press(page, re.compile("^Train$"))
+        page.get_by_role("button", name="Train", exact=True).dblclick(delay=100)
         expect(page.get_by_role("progressbar")).to_be_visible()
         page.reload()
         expect(page.locator("#score-rows tr").first).to_contain_text(re.compile(r"\d of 6.*% to "))
@@ -86,7 +97,34 @@ def test_from_an_empty_folder_through_a_kill_to_recognition(playwright, tmp_path
         page.get_by_role("slider", name="Babble").press("ArrowRight")
         expect(page.locator("#answers").get_by_text("Babble at 20 dB").first).to_be_visible()
         assert fits_a_phone(page)
-    assert [take.text for take in load_corpus(folder)] == 3 * ["seven"] + 3 * ["two"]
+
+        press(page, "Words", "link")
+        press(page, "Rename two")
+        page.get_by_label("New spelling").fill("seven")
+        page.keyboard.press("Enter")
+        expect(page.locator("#rename-error")).to_contain_text("already one of the words")
+        page.get_by_label("New spelling").fill("too")
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("button", name="Rename too")).to_be_focused()
+        press(page, "Speak", "link")
+        expect(page.locator("#outdated")).to_contain_text("still answers with “two”")
+        press(page, "Train again")
+        expect(page.locator("#speak-lead")).to_contain_text("It knows seven, too")
+        expect(page.locator("#outdated-text")).to_be_empty()
+    assert [take.text for take in load_corpus(folder)] == 3 * ["seven"] + 3 * ["too"]
+
+
+def test_a_rejection_is_shown_on_the_picture_of_a_phone(playwright, tmp_path):
+    root = word_folder(tmp_path / "digits")
+    Recognizer.train(root, "hmm", "audio", jobs=1).save(root / "model.avsr")
+    beep = np.pad(tone(0.4, hertz=1000), 12_800) + np.random.default_rng(0).normal(0, 1e-3, 32_000)
+    with (
+        Studio(root, port=0, browser=False) as studio,
+        tab(playwright, studio.url, [ALLOW, *fake_devices(tmp_path, None, beep)]) as page,
+    ):
+        assert fits_a_phone(page)
+        expect(page.locator("#caption")).to_contain_text(re.compile(r"Not accepted\w"))
+        expect(page.locator("#caption")).to_be_in_viewport(ratio=1)
 
 
 def test_with_no_camera_it_records_sound_alone(playwright, client, tmp_path):
@@ -101,8 +139,8 @@ def test_with_no_camera_it_records_sound_alone(playwright, client, tmp_path):
 
 
 def test_with_permission_refused_files_work_and_names_stay_text(playwright, client, tmp_path):
-    (tmp_path / "mine" / "me" / "&lt;b&gt").mkdir(parents=True)
-    sound_file(tmp_path / "mine" / "me" / "&lt;b&gt" / "1.wav", "alto/six-1")
+    (tmp_path / "mine" / "me" / "&ltb&gt").mkdir(parents=True)
+    sound_file(tmp_path / "mine" / "me" / "&ltb&gt" / "1.wav", "alto/six-1")
     refuse = ["--use-fake-device-for-media-stream", "--deny-permission-prompts"]
     with tab(playwright, client.url, refuse) as page:
         add_word(page, MARKUP)
@@ -111,7 +149,7 @@ def test_with_permission_refused_files_work_and_names_stay_text(playwright, clie
         press(page, "Next: record")
         press(page, "Carry on")
         expect(page.locator("#device-note")).to_contain_text("Permission to use the camera was")
-        expect(page.locator("#takes bdi")).to_have_text(["&lt;b&gt", "two"])
+        expect(page.locator("#takes bdi")).to_have_text(["&ltb&gt", "two"])
 
         rows = page.locator("#takes li")
         for turn in (2, 3):
@@ -134,5 +172,5 @@ def test_with_permission_refused_files_work_and_names_stay_text(playwright, clie
             sound_file(tmp_path / "a.wav", "alto/six-4"),
             f"{MARKUP}.wav",
         )
-        expect(page.locator("#answers .word")).to_have_text("&lt;b&gt")
+        expect(page.locator("#answers .word")).to_have_text("&ltb&gt")
         expect(page.locator("#answers .notes")).to_contain_text(MARKUP)

@@ -1,6 +1,6 @@
 // The list of what was recognised, and of what was not.
 
-import { $, announce, decibels, make, percent, segment, sentence } from "./dom.js";
+import { $, announce, decibels, make, percent, segment, sentence, write } from "./dom.js";
 
 const MOST = 30;
 let captionTimer;
@@ -71,14 +71,21 @@ export function showAnswer({ id, items, notes, snr }, source) {
   $("no-answers").hidden = true;
   announce(items.map(spoken).join(". ") || "No word was found.");
 
-  $("caption").textContent = items.flatMap(({ text }) => text ?? []).join(" ");
-  $("caption").hidden = !$("caption").textContent || Boolean(source);
+  if (!source) showCaption(items);
+}
+
+/** Put the answer on the picture too, since a phone has no room to show the list beside it. */
+function showCaption(items) {
+  const words = items.flatMap(({ text }) => text ?? []).join(" ");
+  write("caption-text", words || "Not accepted");
+  write("caption-reason", words ? "" : sentence(items[0]?.reason ?? "no word was found"));
+  $("caption").hidden = false;
   clearTimeout(captionTimer);
-  captionTimer = setTimeout(() => ($("caption").hidden = true), 2500);
+  captionTimer = setTimeout(() => ($("caption").hidden = true), words ? 2500 : 4000);
 }
 
 /** Add what the sound alone would have given, and a button that plays the noisy sound. */
-export function showAfterword({ id, snr, sound, by_ear }, play) {
+export function showDetails({ id, snr, sound, by_ear }, play) {
   const entry = $(`answer-${id}`);
   if (!entry || snr === null) return;
   if (by_ear) {

@@ -45,13 +45,13 @@ async function post(path, body) {
   return response.json();
 }
 
-/** Ask for a change, and return whether it was made. If not, the page says why. */
-export async function act(action, details = {}) {
+/** Ask for a change, and return whether it was made. If not, `refuse` is told why. */
+export async function act(action, details = {}, refuse = complain) {
   try {
     emit("state", await post(`do/${action}`, JSON.stringify(details)));
     return true;
   } catch (error) {
-    complain(sentence(error.message));
+    refuse(sentence(error.message));
     return false;
   }
 }

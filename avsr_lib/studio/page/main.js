@@ -1,5 +1,6 @@
 // Joins the steps. The open one is named in the address, so a reload returns to it.
 
+import "./clicks.js";
 import { turnOn } from "./devices.js";
 import { $, complain, sentence, write } from "./dom.js";
 import { connect, on, state } from "./link.js";
@@ -38,7 +39,7 @@ addEventListener("hashchange", () => {
 on("error", ({ text }) => complain(sentence(text)));
 on("state", () => {
   write("folder", state.folder);
-  const done = [state.words.length >= 2, !state.obstacle, state.model && !state.is_stale];
+  const done = [state.words.length >= 2, !state.obstacle, state.model && !state.stale];
   done.forEach((is, index) => linkTo(STEPS[index]).classList.toggle("done", Boolean(is)));
   if (!document.body.dataset.step) show();
 });

@@ -5,7 +5,7 @@ import { $, announce, complain, count, focusOn, make, refill, sentence, write } 
 import { acceptDrops, choose } from "./files.js";
 import { act, on, send, state, upload } from "./link.js";
 import { replay } from "./replay.js";
-import { currentMode, setMode } from "./stage.js";
+import { currentMode, hint, setMode } from "./stage.js";
 
 let prompted = null;
 
@@ -29,7 +29,7 @@ async function start(redo) {
 export function pause() {
   if (!isRecording()) return;
   setMode({ mode: "idle" });
-  $("prompt").hidden = true;
+  $("prompt").hidden = $("refused").hidden = true;
   prompted = null;
   draw();
 }
@@ -116,7 +116,17 @@ addEventListener("keydown", ({ key }) => key === "Escape" && pause());
 on("state", draw);
 on("devices", () => isOn() || pause());
 on("error", pause);
+on("paused", ({ reason }) => {
+  pause();
+  hint(`Paused: ${reason}.`);
+});
+on("refused", ({ word }) => {
+  write("refused-text", `That did not sound like a word. Say “${word}” again.`);
+  $("refused").hidden = !isRecording();
+});
+$("keep").onclick = () => send({ type: "keep" });
 on("prompt", ({ word, round }) => {
+  $("refused").hidden = true;
   if (!isRecording()) return;
   if (!word) {
     pause();

@@ -1,11 +1,12 @@
 // Step 4: listening, under the slider and the switches.
 
-import { showAfterword, showAnswer } from "./answers.js";
+import { showDetails, showAnswer } from "./answers.js";
 import { devices, isOn, timeOf } from "./devices.js";
-import { $, decibels, write } from "./dom.js";
+import { $, decibels, sentence, write } from "./dom.js";
 import { acceptDrops, choose } from "./files.js";
 import { on, state, upload } from "./link.js";
 import { currentMode, setMode } from "./stage.js";
+import { train } from "./train.js";
 
 const SNRS = [null, 20, 15, 10, 5, 0, -5, -10, -15];
 
@@ -37,7 +38,7 @@ export function update() {
   if (!state) return;
   const { model } = state;
   const isOpen = location.hash === "#speak";
-  $("hardships").hidden = !isOpen || !model;
+  $("controls").hidden = !isOpen || !model;
   $("mute").disabled = !model?.can_switch || (isOn() && !devices.camera);
   $("cover").disabled = !model?.can_switch || (isOn() && !devices.microphone);
   $("babble").disabled = model?.streams === "video" || isChosen("mute");
@@ -46,6 +47,9 @@ export function update() {
   $("babble").setAttribute("aria-valuetext", $("babble-text").textContent);
   write("switch-note", model && switchNote(model));
   write("speak-lead", lead(state));
+  $("outdated").hidden = !state.stale || Boolean(state.progress);
+  write("outdated-text", sentence(state.stale));
+  write("retrain", state.obstacle ? "Record what is missing, then train again" : "Train again");
   // It must not hear its own replay.
   const isReady = isOpen && model && !state.progress && isOn() && player.paused;
   if (isReady) setMode({ mode: "listen", ...settings() });
@@ -62,15 +66,19 @@ function play(sound) {
 function tryFiles(files) {
   upload("trial", files, { settings: JSON.stringify(settings()) }, (answer, file) => {
     showAnswer(answer, file.name);
-    showAfterword(answer, play);
+    showDetails(answer, play);
   });
 }
 
-$("hardships").oninput = ({ target }) => {
+$("controls").oninput = ({ target }) => {
   // With both streams gone there would be nothing to recognise.
   const other = { mute: "cover", cover: "mute" }[target.id];
   if (other && target.checked) $(other).checked = false;
   update();
+};
+$("retrain").onclick = () => {
+  location.assign(state.obstacle ? "#record" : "#train");
+  if (!state.obstacle) train();
 };
 $("try-file").onclick = () => choose(tryFiles);
 acceptDrops($("step-speak"), tryFiles);
@@ -80,7 +88,7 @@ on("state", update);
 on("devices", update);
 on("word", () => $("camera").classList.add("thinking"));
 for (const type of ["answer", "hint"]) on(type, () => $("camera").classList.remove("thinking"));
-on("afterword", (message) => showAfterword(message, play));
+on("details", (message) => showDetails(message, play));
 on("answer", (answer) => {
   showAnswer(answer);
   // From the end of the pause to the frame that shows the text, for the browser's profiler.

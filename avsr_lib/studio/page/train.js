@@ -57,29 +57,36 @@ function drawProgress([share, text]) {
   write("progress-text", `${text}…`);
 }
 
-$("train-button").onclick = () => {
+export function train() {
   complain("");
-  act(state.progress ? "stop-training" : "train");
-};
+  act("train");
+}
 
+$("train-button").onclick = train;
+$("stop-training").onclick = () => act("stop-training");
 $("pretrained").onchange = ({ target }) =>
   act("system", { name: target.checked ? "pretrained" : "pyramid" });
 
 on("progress", ({ progress }) => drawProgress(progress));
-on("state", ({ progress, score, model, obstacle, words, failure, is_stale, system, download }) => {
-  const isSwitched = Boolean(score) && (score.system ?? "pyramid") !== system;
-  const staleness = is_stale ? "The takes have" : isSwitched ? "The ears have" : "";
-  const takes = count(words.flatMap((entry) => entry.takes).length, "take");
-  const isCurrent = Boolean(model) && !staleness;
-  const ready = `${takes} of ${count(words.length, "word")}. The model is saved as model.avsr.`;
+on("state", ({ progress, score, model, obstacle, words, failure, stale, system, download }) => {
+  const takes = words.flatMap((entry) => entry.takes);
+  const marked = takes.filter(({ warning }) => warning).length;
+  const doubt = marked ? `, ${marked} marked with “!” under Record` : "";
+  const isCurrent = Boolean(model) && !stale;
+  const material = `${count(takes.length, "take")} of ${count(words.length, "word")}${doubt}`;
+  const ready = `${material}. The model is saved as model.avsr.`;
   write("train-lead", obstacle ? `Not yet: ${obstacle}.` : ready);
-  write("train-button", progress ? "Stop" : model ? "Train again" : "Train");
+  write("train-button", model ? "Train again" : "Train");
   write("failure", sentence(failure));
-  write("stale", staleness && !progress ? `${staleness} changed since this was trained.` : "");
+  write("stale", progress ? "" : sentence(stale));
   write("pretrained-note", download ? `${EARS} It is downloaded once: ${download}.` : EARS);
   $("pretrained").checked = system === "pretrained";
   $("pretrained").disabled = Boolean(progress);
-  $("train-button").disabled = Boolean(obstacle) && !progress;
+  $("train-button").disabled = Boolean(obstacle);
+  // A disabled button would lose the keyboard's focus. Pressed again, this one does nothing.
+  $("train-button").ariaDisabled = Boolean(progress);
+  if (!progress && document.activeElement === $("stop-training")) $("train-button").focus();
+  $("stop-training").hidden = !progress;
   $("train-button").classList.toggle("primary", !progress && !isCurrent);
   $("to-speak").hidden = !model || Boolean(progress);
   $("to-speak").classList.toggle("primary", isCurrent);

@@ -1,6 +1,6 @@
 // Step 1: the words, the talker, and the number of rounds.
 
-import { $, announce, complain, count, make, refill } from "./dom.js";
+import { $, announce, complain, count, focusOn, make, refill, write } from "./dom.js";
 import { act, on, state } from "./link.js";
 
 async function add(text) {
@@ -19,13 +19,34 @@ async function remove({ word, takes }) {
   if (await act("remove-word", { word })) announce(`Removed ${word}`);
 }
 
-function chip(entry) {
-  const label = `Remove ${entry.word}`;
-  const attributes = { "aria-label": label, "data-key": label, onclick: () => remove(entry) };
-  const button = !state.read_only && make("button", attributes, "×");
-  return make("li", {}, make("bdi", {}, entry.word), button);
+function rename({ word }) {
+  write("rename-title", `Rename “${word}”`);
+  write("rename-error", "");
+  $("new-spelling").value = word;
+  $("rename-form").onsubmit = async (event) => {
+    event.preventDefault();
+    const place = state.words.findIndex((entry) => entry.word === word);
+    const details = { word, text: $("new-spelling").value };
+    if (!(await act("rename-word", details, (reason) => write("rename-error", reason)))) return;
+    $("rename").close();
+    announce(`Renamed ${word} to ${state.words[place].word}`);
+    focusOn(`Rename ${state.words[place].word}`, "new-words");
+  };
+  $("rename").showModal();
+  $("new-spelling").select();
 }
 
+function chip(entry) {
+  const button = (verb, symbol, action) => {
+    const label = `${verb} ${entry.word}`;
+    const attributes = { "aria-label": label, title: label, "data-key": label };
+    return make("button", { ...attributes, onclick: () => action(entry) }, symbol);
+  };
+  const buttons = [button("Rename", "✎", rename), button("Remove", "×", remove)];
+  return make("li", {}, make("bdi", {}, entry.word), ...(state.read_only ? [] : buttons));
+}
+
+$("cancel-rename").onclick = () => $("rename").close();
 $("word-form").onsubmit = (event) => {
   event.preventDefault();
   add($("new-words").value);
