@@ -3,6 +3,7 @@ from .cascade.classifier import CascadeClassifier as CascadeClassifier
 from .classifiers.forms import VectorForm as VectorForm
 from .clip import Clip as Clip
 from .cluster import dask_cluster as dask_cluster
+from .conditions.condition import Condition as Condition
 from .corpora.corpus import Corpus as Corpus
 from .corpora.recording import Recording as Recording
 from .corpora.registry import load_corpus as load_corpus
@@ -10,7 +11,6 @@ from .diagnostics.curves import noise_curve as noise_curve
 from .diagnostics.latex import latex_table as latex_table
 from .errors import AvsrError as AvsrError
 from .errors import RecognitionWarning as RecognitionWarning
-from .evaluation.conditions import Condition as Condition
 from .evaluation.conditions import sweep as sweep
 from .evaluation.experiment import Experiment as Experiment
 from .evaluation.experiment import run_experiments as run_experiments

@@ -11,6 +11,8 @@ import platformdirs
 
 from avsr_lib.errors import AvsrError
 
+__all__ = ["corpora_folder", "project_data"]
+
 
 def corpora_folder() -> Path:
     """Return the folder that holds corpora: ``AVSR_DATA``, or the platform's data folder."""

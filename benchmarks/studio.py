@@ -14,7 +14,7 @@ from playwright.sync_api import sync_playwright
 
 from avsr_lib import Recognizer
 from avsr_lib.media.write import write_video
-from avsr_lib.studio import Studio
+from avsr_lib.studio.launch import Studio
 from tools.drawn_talker import fake_devices, launch, performance
 
 WORDS = ("one", "two", "six", "seven")

@@ -11,15 +11,17 @@ import subprocess
 import sys
 import textwrap
 
+import nbformat
 import pytest
 
 import avsr_lib
 from avsr_lib.extras import NEURAL
 from tools.book.api_pages import public_names
-from tools.book.chapters import ROOT
+from tools.book.chapters import ROOT, code_cells
 
 MODULES = [item.name for item in pkgutil.walk_packages(avsr_lib.__path__, "avsr_lib.")]
 PUBLIC = [(package, name) for package, names in public_names().items() for name in names]
+NOTEBOOKS = [*ROOT.glob("book/*/*.ipynb"), *ROOT.glob("assignments/*.ipynb")]
 
 
 def source_of(module):
@@ -130,8 +132,40 @@ def test_every_public_name_is_there_and_is_documented():
         if NEURAL.present or "\nimport torch\n" not in source_of(module):
             importlib.import_module(module)
     values = {name: getattr(importlib.import_module(package), name) for package, name in PUBLIC}
-    assert [name for name, value in values.items() if inspect.ismodule(value)] == []
+    modules = {value.__name__ for value in values.values() if inspect.ismodule(value)}
+    assert {name for name in modules if ".studies." not in name} == {"avsr_lib.evaluation.store"}
     assert [name for name, value in values.items() if callable(value) and not value.__doc__] == []
+
+
+def private_imports(code):
+    """The names that some code imports from the library, and that the API pages do not list."""
+    nodes = [node for node in ast.walk(ast.parse(code)) if isinstance(node, ast.ImportFrom)]
+    imported = [(node.module, item.name) for node in nodes for item in node.names]
+    return [
+        f"{module}.{name}"
+        for module, name in imported
+        if module.startswith("avsr_lib")
+        and f"{module}.{name}" not in public_names()
+        # A study is listed as a whole module.
+        and not {(module, name), tuple(module.rsplit(".", 1))} & set(PUBLIC)
+    ]
+
+
+def test_the_chapters_and_assignments_import_only_public_names():
+    cells = [cell for path in NOTEBOOKS for cell in code_cells(nbformat.read(path, 4))]
+    assert [name for cell in cells for name in private_imports(cell.source)] == []
+    assert private_imports("from avsr_lib.audio.noise import power")
+
+
+def test_every_public_name_is_shown_to_readers_or_is_named_by_another():
+    cells = [cell for path in NOTEBOOKS for cell in nbformat.read(path, 4).cells]
+    pages = [path.read_text("utf-8") for path in ROOT.glob("book/*/*.md")]
+    shown = set(re.findall(r"\w+", " ".join([*pages, *(cell.source for cell in cells)])))
+    values = {name: getattr(importlib.import_module(package), name) for package, name in PUBLIC}
+    for name, value in values.items():
+        if inspect.isclass(value) or inspect.isfunction(value):
+            shown |= set(re.findall(r"\w+", inspect.getsource(value))) - {name}
+    assert set(values) - shown == set()
 
 
 def _doc(value):

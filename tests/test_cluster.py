@@ -18,8 +18,9 @@ from typer.testing import CliRunner
 from avsr_lib import cluster
 from avsr_lib.cli.app import app
 from avsr_lib.cli.options import workers
+from avsr_lib.conditions.condition import CLEAN, Condition
 from avsr_lib.errors import AvsrError
-from avsr_lib.evaluation.conditions import CLEAN, Condition, sweep
+from avsr_lib.evaluation.conditions import sweep
 from avsr_lib.evaluation.experiment import Experiment
 from avsr_lib.parallel import parallel_map
 from tests.small_corpus import write_small_corpus, write_sound

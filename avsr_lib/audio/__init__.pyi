@@ -1,9 +1,10 @@
 from .mfcc import band_edges as band_edges
 from .mfcc import log_mel as log_mel
+from .mfcc import mel_filters as mel_filters
 from .mfcc import mfcc as mfcc
 from .noise import add_noise as add_noise
 from .noise import mix as mix
 from .noise_sources import noise_source as noise_source
 from .other_sounds import other_sound as other_sound
-from .spectrum import EDGES as EDGES
+from .spectrum import SPECTRUM_BANDS as SPECTRUM_BANDS
 from .spectrum import band_levels as band_levels

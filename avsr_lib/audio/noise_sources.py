@@ -10,7 +10,7 @@ from scipy import fft
 from avsr_lib.arrays import Array
 from avsr_lib.audio.resample import resample
 from avsr_lib.audio.spectrum import shape_spectrum
-from avsr_lib.cache import file_stamp
+from avsr_lib.cache.keys import file_stamp
 from avsr_lib.errors import AvsrError
 from avsr_lib.media.decode import read_audio
 from avsr_lib.paths import project_data

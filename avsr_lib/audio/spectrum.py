@@ -7,11 +7,11 @@ from scipy import fft
 from avsr_lib.arrays import Array
 
 #: Band edges in hertz: 2 Hz apart at the bottom, where a car's power lies, and 2% at the top.
-EDGES = np.round(100 * (81 ** np.linspace(0, 1, 221) - 1), 2)
+SPECTRUM_BANDS = np.round(100 * (81 ** np.linspace(0, 1, 221) - 1), 2)
 
 
 def band_levels(samples: Array, rate: int) -> Array:
-    """Return the power density in each band of `EDGES`, in dB per hertz relative to the total.
+    """Return the power density in each of `SPECTRUM_BANDS`, in dB per hertz of the total power.
 
     Parameters
     ----------
@@ -28,7 +28,7 @@ def band_levels(samples: Array, rate: int) -> Array:
     taper = scipy.signal.windows.tukey(len(samples), 0.02)
     spectrum = fft.rfft((samples - samples.mean()) * taper)
     density = _band_power(spectrum, fft.rfftfreq(len(samples), 1 / rate))
-    return 10 * np.log10(density / (density @ np.diff(EDGES)))
+    return 10 * np.log10(density / (density @ np.diff(SPECTRUM_BANDS)))
 
 
 def shape_spectrum(samples: Array, rate: int, levels: Array) -> Array:
@@ -52,10 +52,12 @@ def shape_spectrum(samples: Array, rate: int, levels: Array) -> Array:
     spectrum = fft.rfft(samples - samples.mean())
     hertz = fft.rfftfreq(len(samples), 1 / rate)
     gains = np.sqrt(10 ** (levels / 10) / _band_power(spectrum, hertz) * len(samples) * rate / 2)
-    return fft.irfft(spectrum * np.append(gains, 0)[np.digitize(hertz, EDGES) - 1], len(samples))
+    return fft.irfft(
+        spectrum * np.append(gains, 0)[np.digitize(hertz, SPECTRUM_BANDS) - 1], len(samples)
+    )
 
 
 def _band_power(spectrum: Array, hertz: Array) -> Array:
-    band = np.digitize(hertz, EDGES) - 1
-    n_bands = len(EDGES) - 1
+    band = np.digitize(hertz, SPECTRUM_BANDS) - 1
+    n_bands = len(SPECTRUM_BANDS) - 1
     return np.bincount(band, np.abs(spectrum) ** 2)[:n_bands] / np.bincount(band)[:n_bands]

@@ -22,6 +22,6 @@ def describe(context: typer.Context) -> None:
 @app.command()
 def clear() -> None:
     """Empty the cache. No recording or saved model is touched."""
-    from avsr_lib.cache import clear_cache
+    from avsr_lib.cache.entries import clear_cache
 
     typer.echo(f"Removed {clear_cache() / 1e6:,.0f} MB from {cache_folder()}.")

@@ -84,9 +84,9 @@ def evaluate(
     if model and (extra := [name for name, value in for_training.items() if value is not None]):
         raise AvsrError(f"{extra[0]} is for training, so it cannot go with --model")
 
+    from avsr_lib.conditions.condition import CLEAN, Condition
     from avsr_lib.corpora.registry import load_corpus
     from avsr_lib.diagnostics.page import check_replaceable
-    from avsr_lib.evaluation.conditions import CLEAN, Condition
     from avsr_lib.evaluation.experiment import Experiment, run_experiments
     from avsr_lib.evaluation.scores import readable, remarks, score_table
     from avsr_lib.recognition.recognizer import Recognizer

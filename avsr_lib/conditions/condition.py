@@ -14,7 +14,7 @@ from avsr_lib.audio.augmentation import change_speed, other_voice, reverberate, 
 from avsr_lib.audio.noise import add_noise
 from avsr_lib.audio.noise_sources import GENERATED_NOISES, TRAINING_NOISES, noise_source
 from avsr_lib.audio.resample import resample
-from avsr_lib.cache import file_stamp
+from avsr_lib.cache.keys import file_stamp
 from avsr_lib.clip import Clip
 from avsr_lib.conditions.interference import (
     RECORDED_ROOMS,

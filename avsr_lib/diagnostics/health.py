@@ -10,7 +10,7 @@ import numpy as np
 
 from avsr_lib.arrays import Array
 from avsr_lib.audio.repair import bandwidth
-from avsr_lib.cache import file_stamp
+from avsr_lib.cache.keys import file_stamp
 from avsr_lib.clip import Clip
 from avsr_lib.corpora.corpus import Corpus
 from avsr_lib.corpora.faults import SHORTEST_WORD, is_muted, unfit

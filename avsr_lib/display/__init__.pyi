@@ -1,8 +1,8 @@
 from .controls.figures import cascade_stepper as cascade_stepper
 from .controls.figures import confusion_player as confusion_player
-from .controls.figures import noise_slider as noise_slider
 from .controls.figures import trellis_stepper as trellis_stepper
 from .controls.figures import weight_slider as weight_slider
+from .demonstration import face_in_babble as face_in_babble
 from .diagram import Diagram as Diagram
 from .exercises import attempt as attempt
 from .exercises import rejects as rejects

@@ -1,3 +1,4 @@
+from . import store as store
 from .conditions import CLEAN as CLEAN
 from .conditions import Condition as Condition
 from .conditions import sweep as sweep
@@ -10,7 +11,6 @@ from .metrics import accuracy as accuracy
 from .metrics import holm as holm
 from .metrics import paired_differences as paired_differences
 from .metrics import paired_test as paired_test
-from .metrics import resampling_unit as resampling_unit
 from .metrics import slot_only as slot_only
 from .metrics import summarise as summarise
 from .metrics import word_error_rate as word_error_rate

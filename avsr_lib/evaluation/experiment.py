@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from avsr_lib.conditions.condition import CLEAN, Condition
 from avsr_lib.corpora.corpus import Corpus
 from avsr_lib.corpora.examples import require_examples
 from avsr_lib.corpora.recording import Recording
 from avsr_lib.corpora.registry import folders_needed, load_corpus
 from avsr_lib.corpora.splits import stored_list
 from avsr_lib.errors import AvsrError
-from avsr_lib.evaluation.conditions import CLEAN, Condition
 from avsr_lib.evaluation.fold_keys import fold_keys
 from avsr_lib.evaluation.metrics import resampling_unit
 from avsr_lib.evaluation.protocols import Fold, folds

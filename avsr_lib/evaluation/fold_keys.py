@@ -7,8 +7,8 @@ from typing import Any
 
 from avsr_lib.audio.noise_sources import generated_noise_stamps
 from avsr_lib.cache.keys import file_stamp, key_of
+from avsr_lib.conditions.condition import Condition
 from avsr_lib.corpora.recording import Recording
-from avsr_lib.evaluation.conditions import Condition
 from avsr_lib.evaluation.protocols import Fold
 from avsr_lib.evaluation.runner import Keys
 

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from avsr_lib.audio.noise_sources import noise_source
+from avsr_lib.conditions.condition import Condition
 from avsr_lib.conditions.interference import RECORDED_ROOMS
 from avsr_lib.errors import AvsrError
-from avsr_lib.evaluation.conditions import Condition
 from avsr_lib.evaluation.metrics import resampling_unit
 from avsr_lib.evaluation.protocols import Fold, holds_out_talkers
 

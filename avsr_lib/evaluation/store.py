@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from avsr_lib.cache import file_stamp
+from avsr_lib.cache.keys import file_stamp
 from avsr_lib.corpora.corpus import Corpus, Streams, Task
 from avsr_lib.errors import AvsrError
 from avsr_lib.evaluation.agreement import arithmetic, disagreement, is_sensitive_to_rounding

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from avsr_lib.clip import Clip
-from avsr_lib.evaluation.conditions import Condition
+from avsr_lib.conditions.condition import Condition
 from avsr_lib.evaluation.rows import Answers
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from avsr_lib.arrays import Array
-from avsr_lib.cache import cached
+from avsr_lib.cache.memoise import cached
 from avsr_lib.clip import VIDEO_RATE, Clip, View
 from avsr_lib.errors import AvsrError, MissingStreamError
 from avsr_lib.extraction.mouths import MouthReader, mouth_view

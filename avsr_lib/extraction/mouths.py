@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from avsr_lib.arrays import Array
-from avsr_lib.cache import cached
+from avsr_lib.cache.memoise import cached
 from avsr_lib.clip import VIDEO_RATE, View
 from avsr_lib.media.decode import iter_frames
 from avsr_lib.media.frame import Frame

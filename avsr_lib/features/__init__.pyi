@@ -5,7 +5,6 @@ from .front_end import FrontEnd as FrontEnd
 from .lips import EigenLipFeatures as EigenLipFeatures
 from .lips import GeometryFeatures as GeometryFeatures
 from .lips import LbpFeatures as LbpFeatures
-from .pretrained import SoundEmbedding as SoundEmbedding
 from .pretrained import WhisperFeatures as WhisperFeatures
 from .pretrained import statistics_pooling as statistics_pooling
 from .pyramids import LipPyramid as LipPyramid

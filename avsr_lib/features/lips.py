@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from avsr_lib.arrays import Array
-from avsr_lib.cache import cached
+from avsr_lib.cache.memoise import cached
 from avsr_lib.clip import Clip, View
 from avsr_lib.errors import AvsrError
 from avsr_lib.features.front_end import FrontEnd

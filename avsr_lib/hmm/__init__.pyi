@@ -17,7 +17,6 @@ from .network import compile_network as compile_network
 from .network import compile_ngram_network as compile_ngram_network
 from .ngram import NGram as NGram
 from .phone_set import VISEME_OF as VISEME_OF
-from .phone_set import VISEMES as VISEMES
 from .phones import PhoneHMM as PhoneHMM
 from .sentence import SentenceHMM as SentenceHMM
 from .word import WordHMM as WordHMM

@@ -3,5 +3,4 @@ from .container import MAX_SIDE as MAX_SIDE
 from .decode import iter_frames as iter_frames
 from .decode import read_audio as read_audio
 from .frame import Frame as Frame
-from .htk import read_htk as read_htk
 from .write import write_video as write_video

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from avsr_lib.cache import cached, file_stamp
+from avsr_lib.cache.keys import file_stamp
+from avsr_lib.cache.memoise import cached
 from avsr_lib.clip import VIDEO_RATE
 from avsr_lib.errors import AvsrError, MissingStreamError
 from avsr_lib.media.container import CUT_SHORT, is_cut_short, open_media

@@ -1,6 +1,5 @@
 from .backpropagation import Adam as Adam
 from .backpropagation import backward as backward
-from .backpropagation import cross_entropy as cross_entropy
 from .backpropagation import forward as forward
 from .backpropagation import initial_layers as initial_layers
 from .convolution import convolve as convolve

@@ -1,7 +1,4 @@
-from .checkpoints import checkpoint_folder as checkpoint_folder
 from .layers import attention as attention
-from .layers import gelu as gelu
-from .layers import layer_norm as layer_norm
 from .wav2vec2 import Wav2Vec2 as Wav2Vec2
 from .whisper import WhisperEncoder as WhisperEncoder
 from .whisper import log_mel_spectrogram as log_mel_spectrogram

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 from threadpoolctl import threadpool_limits
 
 from avsr_lib.clip import Clip
+from avsr_lib.conditions.condition import CLEAN, Condition
 from avsr_lib.corpora.corpus import Corpus
 from avsr_lib.corpora.examples import require_examples
 from avsr_lib.corpora.registry import load_corpus
 from avsr_lib.endpointing.utterances import UtteranceFinder
 from avsr_lib.errors import AvsrError
-from avsr_lib.evaluation.conditions import CLEAN, Condition
 from avsr_lib.evaluation.protocols import inner_groups
 from avsr_lib.fusion.weighting import Rule
 from avsr_lib.recognition.alignment import align_file

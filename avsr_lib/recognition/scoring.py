@@ -9,10 +9,10 @@ import pandas as pd
 
 from avsr_lib.arrays import Array
 from avsr_lib.clip import Clip
+from avsr_lib.conditions.condition import Condition
 from avsr_lib.corpora.corpus import Corpus
 from avsr_lib.corpora.recording import Recording
 from avsr_lib.errors import AvsrError, MissingStreamError, RecognitionWarning
-from avsr_lib.evaluation.conditions import Condition
 from avsr_lib.evaluation.protocols import Fold, folds
 from avsr_lib.evaluation.rows import conditions_to_run, result_rows
 from avsr_lib.evaluation.runner import run_folds

@@ -1,4 +1,3 @@
-from .deltas import add_deltas as add_deltas
 from .deltas import deltas as deltas
 from .deltas import splice as splice
 from .pyramid import temporal_pyramid as temporal_pyramid

@@ -1,4 +1,7 @@
-"""The definitions of the book's experiments."""
+"""The definitions of the book's experiments.
+
+Each module holds one study. Its experiments are dicts by name, which `results` reads or runs.
+"""
 
 import lazy_loader
 

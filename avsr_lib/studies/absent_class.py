@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from avsr_lib.classifiers.methods import METHODS
+from avsr_lib.conditions.condition import Condition
 from avsr_lib.corpora.grid import LISTED_TALKERS
 from avsr_lib.corpora.registry import load_corpus
 from avsr_lib.errors import AvsrError
-from avsr_lib.evaluation.conditions import Condition, sweep
+from avsr_lib.evaluation.conditions import sweep
 from avsr_lib.evaluation.experiment import Experiment
 from avsr_lib.features.face_model import FaceModelFeatures
 from avsr_lib.features.lips import GeometryFeatures

@@ -11,7 +11,7 @@ from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid, train_test_split
 
 from avsr_lib.arrays import Array
-from avsr_lib.cache import cached
+from avsr_lib.cache.memoise import cached
 from avsr_lib.cascade.conflicts import conflict_pairs, confusion_counts
 from avsr_lib.cascade.decision import pairs_present, second_stage_scores, shortlist, winners
 from avsr_lib.cascade.second_stage import SecondStages
@@ -20,8 +20,8 @@ from avsr_lib.classifiers.methods import second_stage_of
 from avsr_lib.classifiers.scores import class_scores, take
 from avsr_lib.classifiers.search import Search
 from avsr_lib.clip import ROW_RATE, Clip
+from avsr_lib.conditions.condition import Condition
 from avsr_lib.errors import AvsrError
-from avsr_lib.evaluation.conditions import Condition
 from avsr_lib.evaluation.rows import Answers
 from avsr_lib.evaluation.study import Answerer, Examples, Study
 from avsr_lib.features.front_end import Transformer, rows_of

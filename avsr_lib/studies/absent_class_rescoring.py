@@ -17,7 +17,7 @@ from avsr_lib.cascade.second_stage import SecondStages
 from avsr_lib.classifiers.methods import METHODS
 from avsr_lib.classifiers.search import search_settings
 from avsr_lib.classifiers.shrinkage_lda import ShrinkageLDA
-from avsr_lib.evaluation.conditions import Condition
+from avsr_lib.conditions.condition import Condition
 from avsr_lib.evaluation.experiment import Experiment
 from avsr_lib.evaluation.rows import Answers
 from avsr_lib.evaluation.study import Answerer, Examples, Study

@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
 
 from avsr_lib.arrays import Array, Batch
-from avsr_lib.cache import cached
+from avsr_lib.cache.memoise import cached
 from avsr_lib.classifiers.forms import SequenceForm, VectorForm
 from avsr_lib.classifiers.inner_folds import Split
 from avsr_lib.classifiers.methods import METHODS, Method

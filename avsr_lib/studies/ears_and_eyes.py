@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 
 from avsr_lib.arrays import Array
 from avsr_lib.clip import Clip
-from avsr_lib.evaluation.conditions import Condition, sweep
+from avsr_lib.conditions.condition import Condition
+from avsr_lib.evaluation.conditions import sweep
 from avsr_lib.evaluation.experiment import Experiment
 from avsr_lib.evaluation.rows import Answers
 from avsr_lib.evaluation.study import Answerer, Examples, Study

@@ -1,6 +1,7 @@
 """The pyramid system on isolated words, for "Better lip reading"."""
 
-from avsr_lib.evaluation.conditions import CLEAN, Condition, sweep
+from avsr_lib.conditions.condition import CLEAN, Condition
+from avsr_lib.evaluation.conditions import sweep
 from avsr_lib.evaluation.experiment import Experiment
 from avsr_lib.studies.classifiers import RECORDINGS_PER_TALKER
 from avsr_lib.studies.lip_reading_steps import LipSteps

@@ -7,10 +7,10 @@ import numpy as np
 from sklearn.linear_model import RidgeClassifierCV
 
 from avsr_lib.arrays import Array, Batch
-from avsr_lib.cache import cached
+from avsr_lib.cache.memoise import cached
 from avsr_lib.classifiers.shrinkage_lda import ShrinkageLDA
+from avsr_lib.conditions.condition import Condition
 from avsr_lib.errors import AvsrError
-from avsr_lib.evaluation.conditions import Condition
 from avsr_lib.evaluation.rows import Answers
 from avsr_lib.evaluation.study import Answerer, Examples, Study
 from avsr_lib.features.pyramids import N_PATTERNS, LipPyramid, lip_histograms, sample_of

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from avsr_lib.arrays import Array
-from avsr_lib.cache import cached
+from avsr_lib.cache.memoise import cached
 from avsr_lib.classifiers.shrinkage_lda import ShrinkageLDA
 from avsr_lib.clip import Clip
+from avsr_lib.conditions.condition import Condition
 from avsr_lib.corpora.registry import DATASETS, load_corpus
-from avsr_lib.evaluation.conditions import Condition
 from avsr_lib.evaluation.experiment import Experiment
 from avsr_lib.evaluation.rows import Answers
 from avsr_lib.evaluation.study import Answerer, Examples, Study

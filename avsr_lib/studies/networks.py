@@ -8,7 +8,8 @@ from sklearn.base import clone
 
 from avsr_lib.arrays import Array
 from avsr_lib.clip import Clip
-from avsr_lib.evaluation.conditions import CLEAN, Condition, sweep
+from avsr_lib.conditions.condition import CLEAN, Condition
+from avsr_lib.evaluation.conditions import sweep
 from avsr_lib.evaluation.experiment import Experiment
 from avsr_lib.fusion.network_stream import NetworkStream
 from avsr_lib.neural.mlp import MLP

@@ -1,7 +1,7 @@
 """Phone models on GRID: beside word models, beside visemes, and on words that they never heard."""
 
+from avsr_lib.conditions.condition import CLEAN, Condition
 from avsr_lib.corpora.grid import DIGITS, SLOTS
-from avsr_lib.evaluation.conditions import CLEAN, Condition
 from avsr_lib.evaluation.experiment import Experiment
 from avsr_lib.hmm.grammar import Grammar
 

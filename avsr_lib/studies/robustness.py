@@ -1,6 +1,6 @@
 """What data augmentation does for the default systems: new talkers, rooms and a second talker."""
 
-from avsr_lib.evaluation.conditions import CLEAN, Condition
+from avsr_lib.conditions.condition import CLEAN, Condition
 from avsr_lib.evaluation.experiment import Experiment
 from avsr_lib.features.pyramids import SoundPyramid
 from avsr_lib.systems.configurations import IN_NOISE

@@ -3,7 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from avsr_lib.evaluation.conditions import CLEAN, Condition, sweep
+from avsr_lib.conditions.condition import CLEAN, Condition
+from avsr_lib.evaluation.conditions import sweep
 from avsr_lib.evaluation.experiment import Experiment
 from avsr_lib.fusion.weighting import fixed_weights
 from avsr_lib.studies.tandem import CONDITIONS as PAPER_CONDITIONS

@@ -4,9 +4,10 @@ from functools import partial
 
 import pandas as pd
 
+from avsr_lib.conditions.condition import CLEAN, Condition
 from avsr_lib.corpora.registry import load_corpus
 from avsr_lib.errors import AvsrError
-from avsr_lib.evaluation.conditions import CLEAN, Condition, sweep
+from avsr_lib.evaluation.conditions import sweep
 from avsr_lib.evaluation.experiment import Experiment, run_experiments
 from avsr_lib.paths import project_data
 

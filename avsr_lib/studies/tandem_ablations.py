@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from avsr_lib.evaluation.conditions import CLEAN, Condition
+from avsr_lib.conditions.condition import CLEAN, Condition
 from avsr_lib.evaluation.experiment import Experiment
 
 CONDITIONS = (CLEAN, Condition("recorded-car-train", -10), Condition("recorded-babble-train", 0))

@@ -4,8 +4,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from avsr_lib.conditions.condition import CLEAN, Condition
 from avsr_lib.corpora.grid import LISTED_TALKERS
-from avsr_lib.evaluation.conditions import CLEAN, Condition, sweep
+from avsr_lib.evaluation.conditions import sweep
 from avsr_lib.evaluation.experiment import Experiment
 from avsr_lib.fusion.classifier_bank import ClassifierBank
 from avsr_lib.fusion.exact_svms import ExactSVMs

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from avsr_lib.audio.noise_sources import noise_source
-from avsr_lib.cache import file_stamp
+from avsr_lib.cache.keys import file_stamp
 from avsr_lib.clip import Clip
 from avsr_lib.errors import AvsrError, RecognitionWarning
 from avsr_lib.evaluation.conditions import Condition

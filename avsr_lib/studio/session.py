@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from avsr_lib.cache import file_stamp
+from avsr_lib.cache.keys import file_stamp
 from avsr_lib.corpora.recording import Recording
 from avsr_lib.corpora.text import words_of
 from avsr_lib.errors import AvsrError

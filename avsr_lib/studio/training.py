@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from avsr_lib.cache import file_stamp
+from avsr_lib.cache.keys import file_stamp
 from avsr_lib.clip import Clip
 from avsr_lib.corpora.corpus import Corpus
 from avsr_lib.corpora.loading import load_clips

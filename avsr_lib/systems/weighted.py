@@ -56,8 +56,8 @@ class WeightedSystem(SentenceDecoder):
     hmm
         A `SentenceHMM` or a `PhoneHMM`, which gives the grammar, the states and their durations.
     rule
-        A function like `evidence_weights`. Training does not use it, so it may be changed on a
-        trained system.
+        A function like `evidence_weights` or `fixed_weights`. Training does not use it, so it may
+        be changed on a trained system.
     audio
         The front end for streams of sound that have none of their own. With None they are left out.
     video

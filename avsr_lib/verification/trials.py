@@ -9,9 +9,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from avsr_lib.clip import Clip
+from avsr_lib.conditions.condition import Condition
 from avsr_lib.corpora.recording import Recording
 from avsr_lib.errors import AvsrError
-from avsr_lib.evaluation.conditions import Condition
 from avsr_lib.evaluation.protocols import Fold, inner_groups
 from avsr_lib.evaluation.runner import Tester, run_folds
 from avsr_lib.systems.hypothesis import Hypothesis

@@ -5,7 +5,7 @@ from scipy.io import wavfile
 
 from avsr_lib.audio.mfcc import log_mel
 from avsr_lib.audio.noise_sources import GENERATED_NOISES, measured_levels, noise_source
-from avsr_lib.audio.spectrum import EDGES, band_levels, shape_spectrum
+from avsr_lib.audio.spectrum import SPECTRUM_BANDS, band_levels, shape_spectrum
 from avsr_lib.errors import AvsrError
 from avsr_lib.paths import corpora_folder
 from avsr_lib.sequences.deltas import deltas
@@ -22,11 +22,11 @@ def test_a_generated_noise_is_shared_and_cannot_be_altered(name, rate):
 
 
 def test_shaping_gives_the_asked_spectrum_by_welchs_method():
-    density = 1 / (1 + (EDGES[:-1] + EDGES[1:]) / 200) ** 2
-    levels = 10 * np.log10(density / (density @ np.diff(EDGES)))
+    density = 1 / (1 + (SPECTRUM_BANDS[:-1] + SPECTRUM_BANDS[1:]) / 200) ** 2
+    levels = 10 * np.log10(density / (density @ np.diff(SPECTRUM_BANDS)))
     shaped = shape_spectrum(np.random.default_rng(0).normal(size=480_000), 16_000, levels)
     hertz, power = signal.welch(shaped, 16_000, nperseg=512)
-    expected = np.interp(hertz, (EDGES[:-1] + EDGES[1:]) / 2, levels)
+    expected = np.interp(hertz, (SPECTRUM_BANDS[:-1] + SPECTRUM_BANDS[1:]) / 2, levels)
     np.testing.assert_allclose(10 * np.log10(power[4:-1]), expected[4:-1], atol=0.6)
 
 

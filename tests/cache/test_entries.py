@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from avsr_lib.cache import CacheWarning, cache_size, clear_cache, entries
+from avsr_lib.cache import CacheWarning, entries
+from avsr_lib.cache.entries import cache_size, clear_cache
 from avsr_lib.cache.memoise import remembered
 from avsr_lib.errors import AvsrError
 from avsr_lib.paths import atomic_path

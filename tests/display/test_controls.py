@@ -8,13 +8,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from avsr_lib import AvsrError
 from avsr_lib.cascade import Explanation
-from avsr_lib.display import (
-    cascade_stepper,
-    confusion_player,
-    noise_slider,
-    trellis_stepper,
-    weight_slider,
-)
+from avsr_lib.display import cascade_stepper, confusion_player, trellis_stepper, weight_slider
+from avsr_lib.display.controls.figures import noise_slider
 from avsr_lib.display.controls.page import marked_words
 from tools.drawn_talker import chromium, launch
 

@@ -10,7 +10,9 @@ from scipy.io import wavfile
 from avsr_lib import Recognizer
 from avsr_lib.clip import Clip
 from avsr_lib.corpora.registry import load_corpus
-from avsr_lib.endpointing import conditioned, find_movement, find_speech, word_span
+from avsr_lib.endpointing import conditioned, find_speech
+from avsr_lib.endpointing.lips import find_movement
+from avsr_lib.endpointing.speech import word_span
 from avsr_lib.media.write import write_video
 
 RATE = 16_000

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from avsr_lib.clip import Clip
+from avsr_lib.conditions.condition import CLEAN, Condition
 from avsr_lib.conditions.interference import RECORDED_ROOMS, SECOND_TALKERS
 from avsr_lib.errors import AvsrError, MissingCorpusError
-from avsr_lib.evaluation.conditions import CLEAN, Condition
 from avsr_lib.evaluation.experiment import Experiment
 from avsr_lib.evaluation.settings import described
 from tests.small_corpus import write_small_corpus, write_sound

@@ -10,16 +10,17 @@ from scipy.signal import correlate
 
 from avsr_lib.audio import noise, noise_sources
 from avsr_lib.audio.noise_sources import noise_source
+from avsr_lib.conditions.condition import CLEAN, Condition
 from avsr_lib.corpora.registry import load_corpus
 from avsr_lib.corpora.splits import stored_list
 from avsr_lib.errors import AvsrError
 from avsr_lib.evaluation import experiment
-from avsr_lib.evaluation.conditions import CLEAN, Condition, sweep
+from avsr_lib.evaluation.conditions import sweep
 from avsr_lib.evaluation.experiment import Experiment
 from avsr_lib.evaluation.study import Study
 from avsr_lib.features.audio import AudioFeatures
 from avsr_lib.paths import project_data
-from avsr_lib.studies import cascade_trial
+from avsr_lib.studies.absent_class import cascade_trial
 from avsr_lib.systems.training import fit_system, system_for
 from tests.small_corpus import write_small_corpus, write_sound
 

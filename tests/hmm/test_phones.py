@@ -3,9 +3,9 @@ import pytest
 
 from avsr_lib.corpora import read_lexicon
 from avsr_lib.errors import AvsrError
-from avsr_lib.hmm import SILENCE, VISEME_OF, VISEMES, PhoneHMM, SentenceHMM, pronunciations
+from avsr_lib.hmm import SILENCE, VISEME_OF, PhoneHMM, SentenceHMM, pronunciations
 from avsr_lib.hmm.lexicon import _cmudict
-from avsr_lib.hmm.phone_set import nearest_phone
+from avsr_lib.hmm.phone_set import VISEMES, nearest_phone
 
 WORDS = {"bee": "B IY", "may": "M EY", "see": "S IY", "so": "S OW", "oboe": "OW B OW"}
 MEANS = dict(zip([SILENCE, "B", "M", "S", "IY", "EY", "OW"], 4 * np.eye(7), strict=True))

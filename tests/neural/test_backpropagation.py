@@ -5,7 +5,8 @@ from sklearn.datasets import make_circles
 from sklearn.metrics import log_loss
 
 from avsr_lib.errors import AvsrError
-from avsr_lib.neural import MLP, Adam, backward, cross_entropy, forward, initial_layers
+from avsr_lib.neural import MLP, Adam, backward, forward, initial_layers
+from avsr_lib.neural.backpropagation import cross_entropy
 
 
 def problem(sizes, seed=0):

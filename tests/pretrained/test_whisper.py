@@ -7,7 +7,9 @@ from safetensors.numpy import load_file, save_file
 from scipy.special import ndtr, softmax
 
 from avsr_lib.errors import AvsrError
-from avsr_lib.pretrained import WhisperEncoder, attention, gelu
+from avsr_lib.pretrained import attention
+from avsr_lib.pretrained.layers import gelu
+from avsr_lib.pretrained.whisper import WhisperEncoder
 from benchmarks.whisper import whisper_encoder
 from tools.random_whisper import chirp
 

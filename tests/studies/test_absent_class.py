@@ -7,8 +7,8 @@ import pywt
 
 from avsr_lib.classifiers.inner_folds import inner_folds
 from avsr_lib.clip import Clip
+from avsr_lib.conditions.condition import Condition
 from avsr_lib.errors import AvsrError
-from avsr_lib.evaluation.conditions import Condition
 from avsr_lib.evaluation.experiment import Experiment
 from avsr_lib.evaluation.protocols import folds
 from avsr_lib.evaluation.study import Examples

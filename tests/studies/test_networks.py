@@ -1,7 +1,7 @@
 import pytest
 
+from avsr_lib.conditions.condition import CLEAN
 from avsr_lib.corpora.registry import load_corpus
-from avsr_lib.evaluation.conditions import CLEAN
 from avsr_lib.evaluation.experiment import train_on_fold
 from avsr_lib.evaluation.protocols import Fold
 from avsr_lib.studies import lip_transfer, networks

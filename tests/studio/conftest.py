@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from avsr_lib.studio import Studio
+from avsr_lib.studio.launch import Studio
 from tests.studio_client import PATIENCE, Client
 from tools.drawn_talker import chromium
 

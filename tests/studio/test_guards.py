@@ -5,7 +5,7 @@ import pytest
 from tornado.httpclient import HTTPClientError
 
 from avsr_lib import AvsrError
-from avsr_lib.studio import Studio
+from avsr_lib.studio.launch import Studio
 from avsr_lib.studio.session import UPLOAD_LIMIT
 from tests.studio_client import Client, contents, sound_file
 

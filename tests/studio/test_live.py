@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from avsr_lib import Recognizer, build_system, load_corpus
-from avsr_lib.studio import Studio
+from avsr_lib.studio.launch import Studio
 from avsr_lib.studio.training import held_out_answers
 from tests.commands import avsr, word_folder
 from tests.studio_client import Client, contents

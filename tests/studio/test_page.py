@@ -8,7 +8,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 from avsr_lib import Recognizer, load_corpus
-from avsr_lib.studio import Studio
+from avsr_lib.studio.launch import Studio
 from tests.commands import word_folder
 from tests.media_files import tone
 from tests.studio_browser import ALLOW, press, saying, tab

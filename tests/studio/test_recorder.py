@@ -10,7 +10,7 @@ from avsr_lib import load_corpus
 from avsr_lib.audio.other_sounds import other_sound
 from avsr_lib.corpora.recording import Recording
 from avsr_lib.paths import corpora_folder
-from avsr_lib.studio import Studio
+from avsr_lib.studio.launch import Studio
 from avsr_lib.studio.speech_check import sounds_like_speech
 from tests.studio_client import Client, contents
 from tools.drawn_talker import performance

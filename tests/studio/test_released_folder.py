@@ -6,7 +6,7 @@ It is kept as an archive because a take's marks and score are tied to the time o
 import tarfile
 from pathlib import Path
 
-from avsr_lib.studio import Studio
+from avsr_lib.studio.launch import Studio
 from tests.studio_client import Client, contents, sound_file
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from avsr_lib import Recognizer, load_corpus
-from avsr_lib.studio import Studio
+from avsr_lib.studio.launch import Studio
 from tests.commands import manifest, take, trained, word_folder
 from tests.studio_client import Client
 

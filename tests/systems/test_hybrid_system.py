@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from avsr_lib.conditions.condition import Condition
 from avsr_lib.corpora.registry import load_corpus
-from avsr_lib.evaluation.conditions import Condition
 from avsr_lib.systems.training import clips_for, fit_system, system_for
 from tests.commands import avsr, manifest
 

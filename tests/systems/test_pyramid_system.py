@@ -7,9 +7,9 @@ import pytest
 
 from avsr_lib.audio.augmentation import change_speed
 from avsr_lib.clip import Clip
+from avsr_lib.conditions.condition import Condition
 from avsr_lib.corpora.registry import load_corpus
 from avsr_lib.errors import AvsrError, MissingStreamError
-from avsr_lib.evaluation.conditions import Condition
 from avsr_lib.lazy import Lazy
 from avsr_lib.systems.pyramid import PyramidSystem
 from avsr_lib.systems.registry import build_system

@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from avsr_lib.conditions.condition import CLEAN, Condition
 from avsr_lib.corpora.registry import load_corpus
 from avsr_lib.errors import AvsrError
-from avsr_lib.evaluation.conditions import CLEAN, Condition
 from avsr_lib.evaluation.experiment import Experiment
 from avsr_lib.evaluation.metrics import word_errors
 from avsr_lib.hmm.grammar import Grammar

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from avsr_lib.audio.noise import add_noise
+from avsr_lib.conditions.condition import Condition
 from avsr_lib.corpora.registry import load_corpus
 from avsr_lib.endpointing.conditioning import conditioned
 from avsr_lib.errors import MissingStreamError
-from avsr_lib.evaluation.conditions import Condition
 from avsr_lib.fusion.reliability import evidence
 from avsr_lib.systems.configurations import IN_A_ROOM, NOISY_COPIES, UNDER_SPEECH
 from avsr_lib.systems.training import clips_for, fit_system, system_for

@@ -35,10 +35,9 @@ class Use:
 @functools.cache
 def public_names() -> dict[str, list[str]]:
     """Return the ``__all__`` of the library, and of each of its packages that exports a name."""
-    inner = [
-        item.name for item in pkgutil.iter_modules(avsr_lib.__path__, "avsr_lib.") if item.ispkg
-    ]
-    names = {name: importlib.import_module(name).__all__ for name in ("avsr_lib", *inner)}
+    inner = [item.name for item in pkgutil.iter_modules(avsr_lib.__path__, "avsr_lib.")]
+    modules = map(importlib.import_module, ("avsr_lib", *inner))
+    names = {module.__name__: getattr(module, "__all__", ()) for module in modules}
     return {package: sorted(found, key=str.lower) for package, found in names.items() if found}
 
 

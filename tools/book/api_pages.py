@@ -66,6 +66,8 @@ def _entry(package: str, name: str, uses: Uses) -> str:
         if pages
     )
     pointer = f"   .. container:: avsr-taught\n\n      {sentences}" if sentences else ""
+    if inspect.ismodule(value):
+        return f".. py:data:: {name}\n\n{textwrap.indent(value.__doc__ or '', '   ')}\n\n{pointer}"
     if inspect.isclass(value):
         # Named one by one, since scikit-learn adds methods of its own to every estimator.
         methods = [key for key, item in vars(value).items() if _is_own_method(key, item)]
