@@ -53,8 +53,9 @@ def train(
         f"Saved {output}: {model.name} ({model.system.streams}), which learnt "
         f"{len(model.vocabulary)} words from {model.n_recordings} recordings."
     )
-    if loaded.layout and loaded.splits:
-        typer.echo(f"{loaded.how_read()} Only train was used.")
+    if loaded.layout:
+        used = "Only train" if loaded.splits else "All of it"
+        typer.echo(f"{loaded.how_read()} {used} was used.")
     if loaded.synthetic:
         typer.echo("This corpus is synthetic: do not expect the model to understand real speech.")
     elif system is None and _pretrained_would_help(loaded, model.system.streams):

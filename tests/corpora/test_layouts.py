@@ -216,6 +216,14 @@ def test_a_word_or_a_talker_may_have_a_splits_name(tmp_path, names):
     assert {f"{r.talker}/{r.text}" for r in corpus} == set(names) and not corpus.splits
 
 
+def test_splits_below_words_that_have_their_names_are_still_found(tmp_path):
+    for word in ("train", "test", "bus"):
+        write(tmp_path / word / "train/a.wav")
+        write(tmp_path / word / "test/b.wav")
+    write(tmp_path / "stray.wav")
+    assert {(name, split) for name, *_, split in found(tmp_path)} == {("a", "train"), ("b", "test")}
+
+
 def test_the_studios_talkers_are_never_splits(tmp_path):
     assert set(load_takes(folders("{split}/{text}")(tmp_path)).talkers) == set(SPLITS)
 

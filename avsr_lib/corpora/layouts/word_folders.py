@@ -49,13 +49,14 @@ def read_word_folders(root: Path, files: Sequence[Path], *, with_splits: bool = 
 
 def _divided(folders: list[_Folders]) -> list[tuple[str | None, _Folders]] | None:
     """Return each take's split and its other folders, or None if there are no splits."""
-    # "Train" and "test" may be two words of the vocabulary, so the lowest folders are set aside.
+    # "Train" and "test" may be two words of the vocabulary. So the lowest folders are splits only
+    # if there is nothing else among them, and several words stand above them.
+    lowest = [split_named(f[-1]) if f[1:] and " " not in f[-1] else None for f in folders]
+    found = {split for split, names in zip(lowest, folders, strict=True) if names[1:]}
+    if None not in found and len(found) > 1 and len({f[-2] for f in folders if f[1:]}) > 1:
+        return [(split, names[:-1]) for split, names in zip(lowest, folders, strict=True)]
     if above := separate_splits([names[:-1] for names in folders]):
         return [(split, rest + f[-1:]) for (split, rest), f in zip(above, folders, strict=True)]
-    # They are splits only if there is nothing else, and several words stand above them.
-    lowest = [split_named(f[-1]) if f and " " not in f[-1] else None for f in folders]
-    if None not in lowest and len(set(lowest)) > 1 and len({f[-2:-1] for f in folders}) > 1:
-        return [(split, names[:-1]) for split, names in zip(lowest, folders, strict=True)]
     # One split alone is told from a talker's name by being "train", or by a level to spare.
     for level in (0, 1):
         only = {split_named(names[level]) if names[level + 1 :] else None for names in folders}
