@@ -129,10 +129,10 @@ class Page:
             if message["type"] in kinds:
                 return message
 
-    async def perform(self, frames, samples, lags=None):
+    async def perform(self, frames, samples, lags=None, behind=0):
         size, heard = self.rate // 25, self.heard
         for index in range(len(samples) // size if frames is None else len(frames)):
-            tick = {"type": "tick", "lag": 0 if lags is None else lags[index]}
+            tick = {"type": "tick", "lag": 0 if lags is None else lags[index], "behind": behind}
             if samples is not None:
                 sound = np.clip(samples[index * size : (index + 1) * size], -1, 1) * 32767
                 tick["sound"] = base64.b64encode(sound.astype("<i2").tobytes()).decode()

@@ -134,17 +134,14 @@ class LiveFeed:
         statuses = [tick.status for tick in ticks[max(0, start - _LIP_MARGIN) : end + _LIP_MARGIN]]
         if "scrambled" in statuses and self.rate:
             pictures = []  # the few that passed for real ones would be scrambled too
-        faults = [
-            sound_fault(samples, [tick.lag for tick in part]) if self.rate else None,
-            picture_fault(statuses) if self._has_camera else None,
-        ]
         return Stretch(
             samples if self.rate else None,
             pictures[:1] * (len(part) - len(pictures)) + pictures,
             has_face=2 * sum(tick.has_face for tick in part) > len(part),
             spoken=(end - start) / VIDEO_RATE,
             over_at=origin + end + pause - 1,
-            fault="; ".join(filter(None, faults)) or None,
+            sound_fault=sound_fault(samples, [tick.lag for tick in part]) if self.rate else None,
+            picture_fault=picture_fault(statuses) if self._has_camera else None,
         )
 
     def meter(self) -> dict[str, Any]:

@@ -96,11 +96,12 @@ class Live:
             return self._hint("Still working on the last words. Leave a longer pause.")
         model = self._session.model or {}
         # A stream that would not be used is left out of the file, which saves reading it.
-        is_covered = self._controls.condition.video == "missing"
-        if is_covered or not stretch.has_face or model.get("streams") == "audio":
+        if self._controls.condition.video == "missing" or model.get("streams") == "audio":
+            stretch = replace(stretch, pictures=[], picture_fault=None)
+        elif not stretch.has_face:
             stretch = replace(stretch, pictures=[])
         if self._controls.mute:
-            stretch = replace(stretch, samples=None)
+            stretch = replace(stretch, samples=None, sound_fault=None)
         if stretch.pictures or stretch.samples is not None:
             self._waiting += 1
             self._send({"type": "word"})
@@ -122,10 +123,8 @@ class Live:
 
         def report(found: Message) -> None:
             # The page shows for itself that a stream is switched off or a face is missing.
-            notes = [stretch.fault] if stretch.fault else []
-            self._send(
-                {"type": "answer", "items": likeliest(found["items"]), "notes": notes} | about
-            )
+            items = likeliest(found["items"])
+            self._send({"type": "answer", "items": items, "notes": stretch.faults} | about)
 
         try:
             path = stretch.write_quickly(stem)

@@ -80,8 +80,8 @@ class Recorder:
 
     async def _keep(self, stretch: Stretch, doubt: str | None = None) -> None:
         path = await asyncio.to_thread(self._save, stretch, doubt)
-        if stretch.fault:
-            text = f"That take is marked, and is best redone: {stretch.fault}."
+        if stretch.faults:
+            text = f"That take is marked, and is best redone: {'; '.join(stretch.faults)}."
             self._send({"type": "hint", "text": text})
         self._session.publish()
         self._session.begin(self._session.review(path))
@@ -95,7 +95,7 @@ class Recorder:
                 # The old take goes only once the new one is safe.
                 old = [self._folder.take(self._redo)] if self._redo else []
                 path = self._folder.add_take(self.word, written)
-                for warning in (stretch.fault, doubt):
+                for warning in (*stretch.faults, doubt):
                     self._folder.mark(path, warning)
                 self._folder.delete(old)
         finally:

@@ -31,8 +31,8 @@ class Stretch:
         The length of the word itself, in seconds.
     over_at
         The last tick of the pause that ends it.
-    fault
-        What was lost on the way from the camera and the microphone, and why. None if nothing was.
+    sound_fault, picture_fault
+        What was lost on the way from the microphone or the camera, and why; or None.
     """
 
     samples: Array | None
@@ -40,7 +40,13 @@ class Stretch:
     has_face: bool
     spoken: float
     over_at: int
-    fault: str | None
+    sound_fault: str | None
+    picture_fault: str | None
+
+    @property
+    def faults(self) -> list[str]:
+        """All that was lost, and why."""
+        return [fault for fault in (self.sound_fault, self.picture_fault) if fault]
 
     def write_take(self, stem: Path) -> Path:
         """Write a small file that any player opens, and return its path."""

@@ -1,5 +1,7 @@
 """A take that lost sound or pictures on its way is marked with the cause, and no other is."""
 
+import asyncio
+
 import numpy as np
 import pytest
 
@@ -41,6 +43,17 @@ def test_a_camera_of_15_fps_is_enough(client, seven):
     frames, samples = seven
     sent = [frames[int(i * 15 // 25 * 25 / 15)] for i in range(len(frames))]
     assert recorded(client, sent, samples)[0] is None
+
+
+def test_a_studio_that_is_behind_stops_following_the_face_but_saves_every_picture(client, seven):
+    async def after_a_stall():
+        async with client.page(mode="record") as page:
+            await page.perform(*seven, behind=50)
+            return page.heard["meter"][-1]["mouth"]
+
+    client.do("add-words", text="seven")
+    assert asyncio.run(after_a_stall()) is None
+    assert client.warnings() == [None]
 
 
 def test_a_brief_freeze_in_a_long_word_is_a_fault():

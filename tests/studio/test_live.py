@@ -100,6 +100,13 @@ def test_a_poor_picture_or_sound_is_named(client, light, gain, warnings):
         assert np.mean(meter["mouth"], axis=0) == pytest.approx((0.5, 0.68), abs=0.03)
 
 
+@pytest.mark.parametrize("cover", [False, True])
+def test_an_answer_names_a_frozen_camera_unless_the_lips_are_covered(trained, cover):
+    frames, samples = said("seven-4")
+    heard = trained[0].perform(frames[:1] * len(frames), samples, mode="listen", cover=cover)
+    assert ["froze" in note for note in heard["answer"][0]["notes"]] == ([] if cover else [True])
+
+
 def test_a_model_is_called_stale_once_the_words_differ_and_until_they_are_put_back(trained):
     client, state, _ = trained
     assert state["stale"] is None

@@ -71,13 +71,6 @@ def test_from_an_empty_folder_through_a_kill_to_recognition(playwright, tmp_path
         page.wait_for_function("() => document.getElementById('player').videoWidth === 480")
         press(page, re.compile("^Delete$"))
         expect(page.locator("#tally")).to_have_text("5 of 6 takes")
-        press(page, "two, take 1")
-        press(page, re.compile("^Delete$"))
-        expect(page.locator("#tally")).to_have_text("4 of 6 takes")
-        page.get_by_role("button", name="Restore two").first.dblclick(delay=100)
-        expect(page.locator("#tally")).to_have_text("5 of 6 takes")
-        page.reload()
-        page.get_by_text("Deleted takes (1)").click()
         press(page, "Restore two")
         press(page, "Next: train", "link")
         ears = page.get_by_role("switch", name="Use pretrained ears")
@@ -112,6 +105,23 @@ def test_from_an_empty_folder_through_a_kill_to_recognition(playwright, tmp_path
         expect(page.locator("#speak-lead")).to_contain_text("It knows seven, too")
         expect(page.locator("#outdated-text")).to_be_empty()
     assert [take.text for take in load_corpus(folder)] == 3 * ["seven"] + 3 * ["too"]
+
+
+def test_a_double_click_restores_one_take(playwright, client, tmp_path):
+    for turn in (1, 2):
+        sound_file(tmp_path / "mine" / "me" / "two" / f"{turn}.wav", f"alto/two-{turn}")
+    for take in client.state()["words"][0]["takes"]:
+        client.do("delete", id=take["id"])
+    with tab(playwright, f"{client.url}#record", []) as page:
+        page.get_by_text("Deleted takes (2)").click()
+        page.get_by_role("button", name="Restore two").first.click()
+        expect(page.locator("#deleted li")).to_have_count(1)
+        sent = []
+        page.on("request", lambda request: sent.append(request.url))
+        # The second half of the double click lands on the row that has moved up.
+        page.get_by_role("button", name="Restore two").dispatch_event("click", {"detail": 2})
+        page.evaluate("fetch('state')")
+        assert sent == [f"{client.url}state"]
 
 
 def test_a_rejection_is_shown_on_the_picture_of_a_phone(playwright, tmp_path):

@@ -47,7 +47,7 @@ export function update() {
   $("babble").setAttribute("aria-valuetext", $("babble-text").textContent);
   write("switch-note", model && switchNote(model));
   write("speak-lead", lead(state));
-  $("outdated").hidden = !state.stale || Boolean(state.progress);
+  $("outdated").hidden = !isOpen || !state.stale || Boolean(state.progress);
   write("outdated-text", sentence(state.stale));
   write("retrain", state.obstacle ? "Record what is missing, then train again" : "Train again");
   // It must not hear its own replay.
