@@ -40,9 +40,13 @@ def words_of(text: str) -> tuple[str, ...]:
     --------
     >>> words_of("¿Qué  tal,01? — ‘Bien’")
     ('qué', 'tal', '01', 'bien')
+    >>> words_of("On;off!")
+    ('on;off',)
     """
     plain = _SINGLE_QUOTES.sub(r"\1", tidy(text.lower().replace("’", "'")))
-    words = [word for token in _BREAKS.split(plain) if (word := token.strip(_PUNCTUATION))]
+    # With no space in it, the text is one label, such as a folder's name, whatever marks it holds.
+    tokens = _BREAKS.split(plain) if " " in plain else [plain]
+    words = [word for token in tokens if (word := token.strip(_PUNCTUATION))]
     # A dash among words is punctuation, but alone it may be a label, such as minus.
     return tuple(word for word in words if word.strip(_DASHES) or len(words) == 1)
 

@@ -14,8 +14,8 @@ from typing import Any
 from avsr_lib.audio.noise_sources import noise_source
 from avsr_lib.cache.keys import file_stamp
 from avsr_lib.clip import Clip
+from avsr_lib.conditions.condition import Condition
 from avsr_lib.errors import AvsrError, RecognitionWarning
-from avsr_lib.evaluation.conditions import Condition
 from avsr_lib.paths import cache_folder
 from avsr_lib.recognition.recognizer import Recognizer
 from avsr_lib.recognition.transcript import Transcript

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from avsr_lib.clip import Clip
+from avsr_lib.conditions.condition import CLEAN, Condition
 from avsr_lib.errors import AvsrError
-from avsr_lib.evaluation.conditions import CLEAN, Condition
 
 
 @dataclass(frozen=True)
@@ -16,15 +16,12 @@ class Controls:
     Attributes
     ----------
     condition
-        Any babble in the sound, and whether the video is missing.
-    mute
-        Take the sound away.
+        Any babble in the sound, and whether the sound or the video is missing.
     accept_all
         Reject nothing.
     """
 
     condition: Condition = CLEAN
-    mute: bool = False
     accept_all: bool = False
 
     @classmethod
@@ -33,16 +30,15 @@ class Controls:
         snr, video = given.get("snr"), "missing" if given.get("cover") else "intact"
         if snr is not None and not -40 <= snr <= 60:
             raise AvsrError("the babble's SNR must be from -40 to 60 dB")
-        condition = Condition(None if snr is None else "babble", snr, video)
-        return cls(condition, bool(given.get("mute")), bool(given.get("accept_all")))
+        noise, sound = None if snr is None else "babble", "missing" if given.get("mute") else None
+        return cls(Condition(noise, snr, video, sound=sound), bool(given.get("accept_all")))
 
     def __call__(self, clip: Clip) -> Clip:
         """Return the clip as the model is to get it."""
-        if self.mute:
-            clip = replace(clip, samples=None)
         # Silence has no SNR, so no noise can be mixed into it.
         is_audible = clip.samples is not None and clip.samples.any()
-        clip = (self.condition if is_audible else self.condition.seen_by("video"))(clip)
+        condition = self.condition if is_audible else replace(self.condition, noise=None, snr=None)
+        clip = condition(clip)
         if not (clip.has_audio or clip.has_video):
             raise AvsrError("the switches leave nothing to hear or to see")
         return clip

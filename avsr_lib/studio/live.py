@@ -64,7 +64,7 @@ class Live:
 
     @property
     def _cue(self) -> Cue:
-        is_muted = self._mode == "listen" and self._controls.mute
+        is_muted = self._mode == "listen" and self._controls.condition.sound == "missing"
         return "lips" if is_muted or not self._feed.rate else "sound"
 
     async def _tick(self, message: Message) -> None:
@@ -100,7 +100,7 @@ class Live:
             stretch = replace(stretch, pictures=[], picture_fault=None)
         elif not stretch.has_face:
             stretch = replace(stretch, pictures=[])
-        if self._controls.mute:
+        if self._controls.condition.sound == "missing":
             stretch = replace(stretch, samples=None, sound_fault=None)
         if stretch.pictures or stretch.samples is not None:
             self._waiting += 1

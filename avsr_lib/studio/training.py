@@ -11,12 +11,12 @@ import numpy as np
 
 from avsr_lib.cache.keys import file_stamp
 from avsr_lib.clip import Clip
+from avsr_lib.conditions.condition import Condition
 from avsr_lib.corpora.corpus import Corpus
 from avsr_lib.corpora.loading import load_clips
 from avsr_lib.corpora.recording import Recording
 from avsr_lib.endpointing.utterances import UtteranceFinder, cut_out
 from avsr_lib.errors import AvsrError
-from avsr_lib.evaluation.conditions import Condition
 from avsr_lib.evaluation.intervals import accuracy_interval
 from avsr_lib.evaluation.protocols import Fold, rounds
 from avsr_lib.evaluation.runner import Tester, run_folds
@@ -35,7 +35,7 @@ _QUIET, _BABBLE = Controls(), Controls(Condition("babble", LOUD_BABBLE))
 _TESTS = {
     "av": {
         "quiet": _QUIET,
-        "lips": Controls(mute=True),
+        "lips": Controls(Condition(sound="missing")),
         "babble-sound": Controls(Condition("babble", LOUD_BABBLE, video="missing")),
         "babble": _BABBLE,
     },
