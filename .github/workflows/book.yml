@@ -91,11 +91,11 @@ jobs:
       matrix:
         include:
           - { os: ubuntu-latest, python: "3.11", versions: lowest }
-          - { os: ubuntu-latest, python: "3.13", versions: newest }
-          - { os: windows-latest, python: "3.13", versions: newest }
-          - { os: macos-latest, python: "3.13", versions: newest }
+          - { os: ubuntu-latest, python: "3.x", versions: newest }
+          - { os: windows-latest, python: "3.x", versions: newest }
+          - { os: macos-latest, python: "3.x", versions: newest }
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 30
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v6
         with:
@@ -103,8 +103,17 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
+          check-latest: true
           cache: pip
-      - name: Install the pins, then install the wheel afresh and use it
+      - name: Find Chrome
+        if: runner.os != 'Linux'
+        shell: bash
+        run: |
+          windows="C:/Program Files/Google/Chrome/Application/chrome.exe"
+          mac="/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
+          if [ "$RUNNER_OS" = Windows ]; then chrome=$windows; else chrome=$mac; fi
+          echo "AVSR_BROWSER=$chrome" >> "$GITHUB_ENV"
+      - name: Follow the pages in a new install
         run: python run.py smoke ${{ matrix.versions }}
 
   publish:

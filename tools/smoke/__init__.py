@@ -1,0 +1,1 @@
+"""Following the README and the guide in a new install: ``python run.py smoke``."""
