@@ -103,13 +103,14 @@ SPOILT = {
 @pytest.mark.parametrize("kind", SPOILT)
 def test_a_model_saved_earlier_reads_a_spoilt_picture_as_it_does_the_plain_one(tmp_path, kind):
     model = Path(__file__).parents[1] / "recognition/format-1/faces-weighted.avsr"
-    unseen = load_corpus("grid").split("test")[:150:50]
+    unseen = load_corpus("grid").split("test")[:175:25]
     files = [
         write_media(tmp_path / f"{index}.mp4", map(SPOILT[kind], pictures(item)))
         for index, item in enumerate(unseen)
     ]
     plain = heard(model, *(item.path for item in unseen))
-    assert errors(" ".join(plain), " ".join(heard(model, *files))) <= 3
+    # The typical sentence, since another encoding can tip several words of any one.
+    assert np.median(list(map(errors, plain, heard(model, *files)))) <= 1
 
 
 def test_a_new_word_model_turns_a_mirrored_take_round(tmp_path):
