@@ -5,6 +5,7 @@ from itertools import product
 from pathlib import Path
 
 from avsr_lib.media.write import write_video
+from avsr_lib.recognition.recognizer import Recognizer
 from tools.book.chapters import ROOT
 from tools.drawn_talker import performance
 
@@ -19,6 +20,8 @@ def write_readers_files(folder: Path) -> None:
     """Fill a folder with them. No take is both in a corpus to train on and in a file to try."""
     for word, take in product(_WORDS, (1, 2, 3, 4)):
         _film(folder / "my-words" / "zoë" / word / f"{take}.mp4", word, take)
+    # What the studio's Train button leaves there.
+    Recognizer.train(folder / "my-words", jobs=1).save(folder / "my-words" / "model.avsr")
     for sentence, take in product(_SENTENCES, (1, 2, 3)):
         _film(folder / "my-sentences" / "zoë" / sentence / f"{take}.mp4", sentence, take)
     for word in _WORDS:
