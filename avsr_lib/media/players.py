@@ -16,6 +16,8 @@ from avsr_lib.media.write import write_mp3, write_video
 
 _BITS_PER_SECOND = 32_000
 _PEAK = 0.89  # leaves the codec room to overshoot
+# Without the second attribute, JupyterLab takes a player's arrow keys as its own shortcuts.
+_CONTROLS = "controls data-lm-suppress-shortcuts"
 _SMALLEST_WIDTH = 256
 
 
@@ -147,7 +149,7 @@ def shared_gain(sounds: Iterable[Array]) -> float:
 def _audio(label: str, samples: Array, rate: int) -> str:
     write_mp3(file := io.BytesIO(), samples, rate, bit_rate=_BITS_PER_SECOND)
     return (
-        f'<audio controls aria-label="{escape(label)}" style="max-width:100%" '
+        f'<audio {_CONTROLS} aria-label="{escape(label)}" style="max-width:100%" '
         f'src="{data_uri("audio/mpeg", file)}"></audio>'
     )
 
@@ -155,7 +157,7 @@ def _audio(label: str, samples: Array, rate: int) -> str:
 def _video(label: str, frames: Array, fps: int, samples: Array | None, rate: int) -> str:
     write_video(file := io.BytesIO(), frames, samples, rate, fps=fps, bit_rate=_BITS_PER_SECOND)
     return (
-        f'<video controls playsinline aria-label="{escape(label)}" style="max-width:100%" '
+        f'<video {_CONTROLS} playsinline aria-label="{escape(label)}" style="max-width:100%" '
         f'width="{max(frames.shape[2], _SMALLEST_WIDTH)}" '
         f'poster="{image_uri(frames[len(frames) // 2])}" '
         f'src="{data_uri("video/mp4", file)}"></video>'

@@ -38,6 +38,6 @@ function stepper(count, draw) {
   go(0);
   return go;
 }
-// JupyterLab would take these keys as its own shortcuts.
-root.dataset.lmSuppressShortcuts = true;
+// JupyterLab takes the arrow keys as its own shortcuts, unless the focused element itself opts out.
+root.addEventListener("focusin", (event) => { event.target.dataset.lmSuppressShortcuts = true; });
 one(".no-script").remove();
