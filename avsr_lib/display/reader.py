@@ -11,6 +11,7 @@ from IPython.core.getipython import get_ipython
 from IPython.display import display
 
 from avsr_lib.display.sources import SOURCES, missing
+from avsr_lib.display.terminal import advice_for_terminal
 
 #: The key of the book's own metadata, in a reader's copy and in its cells.
 COPY_KEY = "avsr"
@@ -29,7 +30,7 @@ def attend_to_cells(shell: Any) -> None:
 def pass_over(names: list[str]) -> None:
     """Say what the running cell lacks, and show its stored outputs again."""
     for name in names:
-        print(f"Not run: this cell needs {SOURCES[name].title}. {SOURCES[name].advice}")
+        print(f"Not run: this cell needs {SOURCES[name].title}. {advice_for_terminal(name)}")
     if stored := _sent().get(COPY_KEY, {}).get("stored"):
         print("Here is its stored output.")
         for output in stored:

@@ -110,7 +110,10 @@ def test_a_parameter_reaches_the_chapter(site):
 def test_the_download_is_plain_markdown_without_outside_media(site):
     download = Book(site / "_sources").read("chapter")
     nbformat.validate(download)
-    said = "It scores 64.2 in Fig. 1.1, as Sad and Gómez say; see “Home” on the book's site."
+    said = (
+        "It scores 64.2 in [Fig. 1.1](#cell-id=fig-face), as [Sad and Gómez](#cell-id=closing) "
+        "say; see “Home” on the book's site."
+    )
     assert said in download.cells[-2].source
     assert "<audio" not in json.dumps(download)
 

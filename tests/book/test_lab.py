@@ -99,6 +99,56 @@ def test_a_stored_interactive_figure_responds(lab):
     assert control.locator(".step").inner_text() != before
 
 
+@pytest.mark.parametrize(
+    ("name", "control", "place"),
+    [
+        ("start/welcome", ".avsr-control input[type=range]", "value"),
+        (CHAPTER, ".avsr-player audio", "currentTime"),
+    ],
+)
+def test_the_arrow_keys_move_a_slider_and_not_the_page(lab, name, control, place):
+    command(lab.page, "docmanager:open", path=CONTENTS.file_name(name))
+    slider = opened(lab.page, name).locator(control).first
+    lab.page.wait_for_function("e => e.readyState !== 0", arg=slider.element_handle())
+    slider.scroll_into_view_if_needed()
+    slider.focus()
+    places = []
+    for key in ("ArrowRight", "ArrowLeft"):
+        lab.page.keyboard.press(key)
+        places.append(float(slider.evaluate(f"element => element.{place}")))
+    assert places[0] > places[1]
+    expect(slider).to_be_focused()
+
+
+def test_a_choice_stands_beside_its_triangle_and_opens_to_its_verdict(lab):
+    command(lab.page, "docmanager:open", path=CONTENTS.file_name(CHAPTER))
+    panel = opened(lab.page, CHAPTER)
+    choice = panel.locator(".avsr-quiz details").first
+    choice.scroll_into_view_if_needed()
+    question = panel.locator("strong", has_text="Question 1.").bounding_box()
+    box = choice.bounding_box()
+    assert box["x"] > question["x"] and box["height"] < 2 * question["height"]
+    expect(choice.locator("blockquote")).to_be_hidden()
+    choice.locator("summary").click()
+    expect(choice.locator("blockquote")).to_be_visible(timeout=PATIENCE)
+
+
+@pytest.mark.parametrize(
+    ("link", "page", "arrival"),
+    [
+        ("a[href$='#SNR']", "reference/glossary", "h4:has-text('SNR')"),
+        ("a[href$='eq-noise-snr']", CHAPTER, ".jp-MarkdownCell:has-text('At 0 dB they are equal')"),
+        ("a[href$='cell-id=closing']", CHAPTER, "h2:has-text('References')"),
+        ("a[href*='reference-data']", "reference/data", "h1"),
+    ],
+)
+def test_a_link_arrives_at_what_it_names(lab, link, page, arrival):
+    command(lab.page, "docmanager:open", path=CONTENTS.file_name(CHAPTER))
+    adopted = "" if page == CHAPTER else "[href*='/files/']"
+    opened(lab.page, CHAPTER).locator(link + adopted).first.click()
+    expect(opened(lab.page, page).locator(arrival).first).to_be_in_viewport(timeout=PATIENCE)
+
+
 def test_run_all_keeps_the_figures_and_answers_nothing(lab):
     command(lab.page, "docmanager:open", path=CONTENTS.file_name(CHAPTER))
     panel = opened(lab.page, CHAPTER)

@@ -1,7 +1,12 @@
 """The copies that a reader runs, as files."""
 
+import functools
 import json
+import os
 import re
+import shlex
+import subprocess
+import sys
 from types import SimpleNamespace
 
 import nbformat
@@ -9,6 +14,7 @@ import pytest
 from nbformat.sign import NotebookNotary
 
 from avsr_lib.display import reader
+from avsr_lib.display.terminal import advice_for_terminal, command_line
 from tests.book.tiny_book import code, prose, tiny_book
 from tools.book.chapters import Book, code_cells, tags
 from tools.book.contents import Contents
@@ -16,6 +22,8 @@ from tools.book.lab import write_copies
 from tools.book.reader_copy import reader_copy
 
 CONTENTS = Contents(Book())
+PAGES = {CONTENTS.file_name(name): name for name in CONTENTS.copied}
+copy_of = functools.cache(functools.partial(reader_copy, CONTENTS))
 EXERCISE = [
     prose("# Sums\n\n```{exercise-start} Add\n:label: ex-add\n```\nSee {eq}`eq-one`."),
     code("def check_sum(total):\n    assert total == 4, 'count again'", "check"),
@@ -35,11 +43,15 @@ def own_signatures(monkeypatch, tmp_path):
 
 @pytest.mark.parametrize("name", CONTENTS.copied)
 def test_a_copy_has_no_markup_no_dead_link_and_no_solution_to_run(name):
-    notebook = reader_copy(CONTENTS, name)
+    notebook = copy_of(name)
     text = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     assert re.findall(r"\{[a-z:]+\}`|(?:```|:::)\{.*|^:::", text, re.MULTILINE) == []
-    files = set(map(CONTENTS.file_name, CONTENTS.copied))
-    assert set(re.findall(r"\]\(([\w-]+\.ipynb)\)", text)) <= files
+    nbformat.validate(notebook)
+    for file, place in re.findall(r"\]\(([\w-]+\.ipynb|(?=#))#?([^)]*)\)", text):
+        cells = (copy_of(PAGES[file]) if file else notebook).cells
+        headings = (h for cell in cells for h in re.findall("^#### (.+)", cell.source, re.M))
+        places = [f"cell-id={cell.id}" for cell in cells] + [h.replace(" ", "-") for h in headings]
+        assert not place or (place.isascii() and places.count(place) == 1), f"{file}#{place}"
     assert not {"solution", "wrong-answers"} & {tag for c in notebook.cells for tag in tags(c)}
     assert notebook.cells[-1].id == "closing"
 
@@ -55,7 +67,8 @@ def test_a_wrong_answer_is_still_wrong_after_every_cell_has_run(tmp_path):
     exec("\n".join(cell.source for cell in code_cells(notebook)), names)
     assert names["total"] == 5
     assert re.fullmatch("(?s)<details.*Count.*total = 4.*</details>", notebook.cells[-2].source)
-    assert "### Exercise 2.1: Add\nSee [(1.1)](01-first.ipynb)." in notebook.cells[0].source
+    (exercise,) = (cell.source for cell in notebook.cells if cell.id == "ex-add")
+    assert exercise == "### Exercise 2.1: Add\nSee [(1.1)](01-first.ipynb#cell-id=eq-one)."
     assert "**Previous:** [First](01-first.ipynb)" in notebook.cells[-1].source
 
 
@@ -65,7 +78,7 @@ def test_an_old_copy_is_renewed_unless_it_holds_work(tmp_path):
     write_copies(Contents(book), folder)
     assert NotebookNotary().check_signature(Book(folder).read("02-sums"))
     work = Book(folder).read("02-sums")
-    work.cells[3].source = "total = 2 + 2"
+    code_cells(work)[1].source = "total = 2 + 2"
     nbformat.write(work, folder / "02-sums.ipynb")
     assert write_copies(Contents(book), folder) == []
 
@@ -95,3 +108,20 @@ def test_with_no_metadata_sent_a_cell_that_lacks_its_corpus_says_so(monkeypatch,
     (tmp_path / "fsdd").mkdir()
     exec("".join(transform(cell.source.splitlines(keepends=True))))
     assert capsys.readouterr().out == "ran\n"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="uses a Unix shell")
+def test_the_advice_works_in_a_terminal_that_knows_nothing_of_the_kernel(monkeypatch, tmp_path):
+    monkeypatch.setenv("AVSR_DATA", str(folder := tmp_path / "Zoë's $data"))
+    (command,) = re.findall("`([^`]+ data list)`", advice_for_terminal("avletters"))
+    plain = {"PATH": "/usr/bin:/bin", "HOME": str(tmp_path), "PYTHONUTF8": "1"}
+    said = subprocess.check_output(command, shell=True, cwd=tmp_path, env=plain, encoding="utf-8")
+    assert f"Place:  {folder / 'avletters'}" in said
+    assert command.replace("data list", "data fetch fsdd") in advice_for_terminal("fsdd")
+    pip = shlex.split(advice_for_terminal("neural").split("`")[1])
+    assert pip == [sys.executable, "-m", "pip", "install", "torch", "transformers"]
+
+
+def test_a_command_is_quoted_for_powershell():
+    line = command_line([r"C:\Jo's book\avsr.exe", "data", "list"], {"A": r"D:\a b"}, "nt")
+    assert line == r"$env:A='D:\a b'; & 'C:\Jo''s book\avsr.exe' data list"

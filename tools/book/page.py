@@ -120,7 +120,11 @@ def _skipped_notes(page: NotebookNode) -> list[str]:
         count = sum(name in needed(tags(cell)) for cell in page.cells)
         cells = "One cell that needs" if count == 1 else f"{count} cells that need"
         rest = "was not run, and shows its" if count == 1 else "were not run, and show their"
-        notes.append(f"{cells} {SOURCES[name].title} {rest} stored outputs. {SOURCES[name].advice}")
+        advice = SOURCES[name].advice.replace("`avsr ", "`.venv/bin/avsr ")
+        advice = advice.replace("`pip install ", "`.venv/bin/pip install -e ")
+        notes.append(f"{cells} {SOURCES[name].title} {rest} stored outputs. {advice}")
+    if notes:
+        notes[-1] += " Run commands in the project's folder, with `.venv\\Scripts\\` on Windows."
     return notes
 
 

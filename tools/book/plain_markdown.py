@@ -3,6 +3,7 @@
 import ast
 import base64
 import functools
+import itertools
 import posixpath
 import re
 import textwrap
@@ -12,13 +13,13 @@ from pybtex.style.formatting.plain import Style
 
 from avsr_lib.display.notebook import GLUE_TYPE
 from tools.book.chapters import Book, code_cells
-from tools.book.contents import EQUATION_LABEL, GLOSSARY, Contents
-from tools.book.quiz import fold, with_folded_quizzes
+from tools.book.contents import DIRECTIVE, EQUATION_LABEL, GLOSSARY, GLOSSARY_ENTRY, Contents
+from tools.book.quiz import QUIZ, parse_quiz
 
 ROLE = re.compile(r"\{([a-z:]+)\}`([^`]+)`")
-_DIRECTIVE = re.compile(
-    r"^(`{3,}|:{3,})\{([\w-]+)\} *(.*)\n((?::\w[\w-]*:.*\n)*)((?:.*\n)*?)\1$", re.MULTILINE
-)
+#: The id of the cell that ends a copy, with its references.
+CLOSING = "closing"
+_DEFINITION = re.compile(r"^(\S.*)\n: ", re.MULTILINE)
 
 
 class PlainMarkdown:
@@ -27,22 +28,25 @@ class PlainMarkdown:
     def __init__(self, contents: Contents, name: str) -> None:
         self.contents, self.name = contents, name
         self.cited: set[str] = set()
+        self._question_numbers = itertools.count(1)
 
     def convert(self, text: str) -> str:
         """Return some of the page's text. A solution opens a fold that a later call may close."""
         text = EQUATION_LABEL.sub(lambda m: f"\\tag*{{{self.words_for(m[1])}}}\n$$", text)
         text = re.sub(r"^\([\w-]+\)=\n", "", text, flags=re.MULTILINE)
-        text = _DIRECTIVE.sub(self._directive, with_folded_quizzes(text))
+        text = _DEFINITION.sub(r"- **\1**: ", QUIZ.sub(self._quiz, text))
+        text = DIRECTIVE.sub(self._directive, text)
         return ROLE.sub(self._role, text).strip()
 
     def words_for(self, label: str) -> str:
         """Return what the site calls a labelled figure, equation, exercise or section."""
         return self.contents.targets[label].words
 
-    def link(self, page: str, words: str = "") -> str:
-        """Return a link to a page's copy, or else say where the page is."""
+    def link(self, page: str, words: str = "", place: str = "") -> str:
+        """Return a link to a page's copy, or to a place in it, or else say where the page is."""
         if page in self.contents.copied:
-            return f"[{words or self.contents.title(page)}]({self.contents.file_name(page)})"
+            file = "" if place and page == self.name else self.contents.file_name(page)
+            return f"[{words or self.contents.title(page)}]({file}{place})"
         is_written = page in self.contents.book.pages()
         words = words or (self.contents.title(page) if is_written else posixpath.basename(page))
         return f"“{words}” on the book's site"
@@ -52,6 +56,12 @@ class PlainMarkdown:
         entries = Style().format_bibliography(_works(self.contents.book), sorted(self.cited))
         text = "\n".join(f"- {entry.text.render_as('text')}" for entry in entries)
         return text.replace("\\url ", "")
+
+    def _quiz(self, match: re.Match[str]) -> str:
+        question, choices = parse_quiz(match[1])
+        folds = "\n\n".join(_fold(choice.text, _boxed(choice.verdict)) for choice in choices)
+        indented = f'<div class="avsr-quiz" style="margin: 0 0 2em 1.5em">\n\n{folds}\n\n</div>'
+        return f"**Question {next(self._question_numbers)}.** {question}\n\n{indented}"
 
     def _directive(self, match: re.Match[str]) -> str:
         kind, title, body = match[2], match[3], self.convert(match[5])
@@ -68,16 +78,15 @@ class PlainMarkdown:
             case "raw":
                 return body
             case "glossary":
-                entries = re.findall(r"^(\S.*)\n((?: .*\n?)*)", match[5], re.MULTILINE)
+                entries = GLOSSARY_ENTRY.findall(match[5])
                 return "\n\n".join(f"#### {term}\n\n{textwrap.dedent(t)}" for term, t in entries)
             case "figure":
                 picture = (self.contents.book.folder / self._resolve(title)).read_bytes()
                 address = f"data:image/png;base64,{base64.b64encode(picture).decode()}"
                 return f"![{options.get('alt', '')}]({address})\n\n{body}"
         if "dropdown" in (kind, *options.get("class", "").split()):
-            return fold(f"\n\n{title}\n\n", body, "avsr-more")
-        # Marks of quotation at the start of each line would end up inside displayed maths.
-        return f"<blockquote>\n\n**{title or kind.capitalize()}**\n\n{body}\n\n</blockquote>"
+            return _fold(title, body)
+        return _boxed(f"**{title or kind.capitalize()}**\n\n{body}")
 
     def _role(self, match: re.Match[str]) -> str:
         role, target = match[1], match[2]
@@ -91,14 +100,17 @@ class PlainMarkdown:
             keys = [key.strip() for key in target.split(",")]
             self.cited.update(keys)
             names = "; ".join(_authors(_works(self.contents.book), key) for key in keys)
-            return names if role == "cite:t" else f"({names})"
+            link = self.link(self.name, names, f"#cell-id={CLOSING}")
+            return link if role == "cite:t" else f"({link})"
         if role == "doc":
             return self.link(self._resolve(target), words)
         if role == "term":
-            return self.link(GLOSSARY, words or target)
+            term = self.contents.terms[" ".join(target.lower().split())]
+            heading = term.replace(" ", "-") if term.isascii() else f"cell-id={term_id(term)}"
+            return self.link(GLOSSARY, words or target, f"#{heading}")
         if role in ("numref", "eq", "ref"):
-            words, page = words or self.words_for(target), self.contents.targets[target].page
-            return words if page == self.name else self.link(page, words)
+            marked = self.contents.targets[target]
+            return self.link(marked.page, words or marked.words, f"#cell-id={marked.cell}")
         return f"`{words or target.lstrip('~')}`"
 
     def _resolve(self, target: str) -> str:
@@ -112,6 +124,21 @@ class PlainMarkdown:
             for output in cell.outputs
             if GLUE_TYPE in output.get("data", {})
         }
+
+
+def term_id(term: str) -> str:
+    """Return the id of the glossary's cell that starts with a term."""
+    return re.sub("[^a-z0-9]+", "-", f"term {term.lower()}")
+
+
+def _fold(summary: str, body: str) -> str:
+    # After an inline tag, the summary is still read as Markdown, and stays beside its triangle.
+    return f"<span></span><details><summary>{summary}</summary>\n\n{body}\n\n</details>"
+
+
+def _boxed(text: str) -> str:
+    # Marks of quotation at the start of each line would end up inside displayed maths.
+    return f"<blockquote>\n\n{text}\n\n</blockquote>"
 
 
 @functools.cache

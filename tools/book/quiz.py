@@ -16,6 +16,11 @@ class Choice:
     is_right: bool
     reason: str
 
+    @property
+    def verdict(self) -> str:
+        """What the reader is told on choosing it."""
+        return f"**{'Right' if self.is_right else 'No'}.** {self.reason}"
+
 
 def parse_quiz(body: str) -> tuple[str, list[Choice]]:
     """Return the question and the choices in the body of a ``quiz`` directive."""
@@ -32,18 +37,10 @@ def with_folded_quizzes(markdown: str) -> str:
     return QUIZ.sub(lambda match: _folded(*parse_quiz(match[1])), markdown)
 
 
-def fold(summary: str, body: str, kind: str) -> str:
-    """Return Markdown that shows only its summary until it is opened."""
-    return f'<details class="{kind}"><summary>{summary}</summary>\n\n{body}\n\n</details>'
-
-
 def _folded(question: str, choices: list[Choice]) -> str:
     folds = [
-        fold(
-            f"\n\n{choice.text}\n\n",
-            f"**{'Right' if choice.is_right else 'No'}.** {choice.reason}",
-            "avsr-right" if choice.is_right else "avsr-wrong",
-        )
+        f'<details class="{"avsr-right" if choice.is_right else "avsr-wrong"}">'
+        f"<summary>\n\n{choice.text}\n\n</summary>\n\n{choice.verdict}\n\n</details>"
         for choice in choices
     ]
     return "\n\n".join(['<div class="avsr-quiz">', question, *folds, "</div>"])

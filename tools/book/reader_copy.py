@@ -4,18 +4,19 @@ import copy
 import hashlib
 import html
 import json
+import re
 from collections.abc import Iterator
 
 from nbformat import NotebookNode, from_dict
-from nbformat.v4 import new_markdown_cell
+from nbformat.v4 import new_markdown_cell, new_notebook
 
 from avsr_lib.display.notebook import GLUE_TYPE
 from avsr_lib.display.reader import COPY_KEY, NEEDS
 from avsr_lib.display.sources import needed
 from tools.book.chapters import code_cells, tags
-from tools.book.contents import Contents
+from tools.book.contents import GLOSSARY, Contents
 from tools.book.outputs import METADATA, without_repeated_placeholders
-from tools.book.plain_markdown import ROLE, PlainMarkdown
+from tools.book.plain_markdown import CLOSING, ROLE, PlainMarkdown, term_id
 
 _PREFACE = (
     "*This notebook needs `avsr_lib`: in the project's folder, `python run.py lab` starts "
@@ -26,21 +27,23 @@ _PREFACE = (
 
 def reader_copy(contents: Contents, name: str) -> NotebookNode:
     """Return a page, with its stored outputs, in a form that reads and runs well in JupyterLab."""
-    notebook = copy.deepcopy(contents.read(name))
     markdown = PlainMarkdown(contents, name)
-    notebook.cells = [cell for cell in notebook.cells if "wrong-answers" not in tags(cell)]
+    cells = [cell for cell in contents.linkable_cells(name) if "wrong-answers" not in tags(cell)]
+    notebook = new_notebook(cells=cells)
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
             cell.source = markdown.convert(cell.source)
         else:
             _prepare(cell, markdown)
     notebook.cells = [cell for cell in _solutions_as_text(notebook.cells) if cell.source]
+    if name == GLOSSARY:
+        notebook.cells = _cut_glossary(notebook.cells[0].source)
     if name in contents.numbers:
         opening = notebook.cells[0]
         opening.source = opening.source.replace("# ", f"# {contents.numbers[name]}. ", 1)
     if code_cells(notebook):
         notebook.cells.insert(1, new_markdown_cell(_PREFACE, id="preface"))
-    notebook.cells.append(new_markdown_cell(_closing(markdown), id="closing"))
+    notebook.cells.append(new_markdown_cell(_closing(markdown), id=CLOSING))
     notebook.metadata = from_dict({**METADATA, COPY_KEY: {"made_as": digest(notebook)}})
     return notebook
 
@@ -69,6 +72,15 @@ def _prepare(cell: NotebookNode, markdown: PlainMarkdown) -> None:
         for_kernel["stored"] = copy.deepcopy(cell.outputs)
     if for_kernel:
         cell.metadata[COPY_KEY] = from_dict(for_kernel)
+
+
+def _cut_glossary(glossary: str) -> list[NotebookNode]:
+    """Start a cell at each term that is not ASCII, since JupyterLab finds no such heading.
+
+    A cell for every term would be simpler, but would open several times as slowly.
+    """
+    parts = re.split(r"\n+(?=#### .*[^\x00-\x7f])", glossary)
+    return [new_markdown_cell(part, id=term_id(part.partition("\n")[0])) for part in parts]
 
 
 def _solutions_as_text(cells: list[NotebookNode]) -> Iterator[NotebookNode]:

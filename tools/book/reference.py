@@ -7,17 +7,18 @@ from tools.book.command_page import describe_commands
 from tools.book.data_page import describe_datasets
 
 _MARK = "<!-- The build puts the generated reference here. -->"
+_MAKERS = {"reference/command-line": describe_commands, "reference/data": describe_datasets}
+
+
+def completed(name: str, text: str) -> str:
+    """Return a page's text, with the datasets or the commands in the place kept for them."""
+    return text.replace(_MARK, _MAKERS[name]()) if name in _MAKERS and _MARK in text else text
 
 
 def write_references(source: Path, uses: Uses) -> None:
     """Complete the API, command-line and data pages of a staged book."""
-    folder = source / "reference"
-    makers = {
-        "api.md": lambda: write_api_pages(folder / "api", uses),
-        "command-line.md": describe_commands,
-        "data.md": describe_datasets,
-    }
-    for name, make in makers.items():
-        page = folder / name
-        if page.is_file() and _MARK in (text := page.read_text(encoding="utf-8")):
-            page.write_text(text.replace(_MARK, make()), encoding="utf-8")
+    for page in source.glob("reference/*.md"):
+        text = completed(f"reference/{page.stem}", page.read_text(encoding="utf-8"))
+        if page.stem == "api":
+            text = text.replace(_MARK, write_api_pages(page.with_suffix(""), uses))
+        page.write_text(text, encoding="utf-8")
