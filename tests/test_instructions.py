@@ -106,6 +106,6 @@ def test_a_served_page_must_load_whole(tmp_path):
         '<link rel=icon href="data:,"><h1>Hi</h1><script>gone()</script><img src=lost.png>'
     )
     with Terminal(tmp_path, os.environ) as terminal, pytest.raises(AvsrError) as failure:
-        terminal.run([sys.executable, "-c", SERVE])
+        terminal.run([sys.executable, "-c", SERVE], may_serve=True)
     assert re.search("gone is not defined", str(failure.value))
     assert re.search(r"Status 404 for \S*lost.png", str(failure.value))

@@ -86,8 +86,8 @@ class Reader:
                 shutil.copytree(ROOT / name, terminal.folder / name)
             shutil.copy(ROOT / "pyproject.toml", terminal.folder)
             plugins = "--override-ini=addopts=--import-mode=importlib -p tools.needs"
-            pytest = ["python", "-m", "pytest", "-q", "--tb=short", "--disable-warnings", plugins]
-            print(self._command(terminal, [*pytest, *TESTS]).splitlines()[-1])
+            pytest = ["-m", "pytest", "-q", "--tb=short", "--disable-warnings", plugins]
+            print(terminal.run([self.new.program("python"), *pytest, *TESTS]).splitlines()[-1])
 
     @contextmanager
     def _at(self, page: str) -> Iterator[Terminal]:
@@ -107,13 +107,15 @@ class Reader:
             if tuple(words) in self._tasks_done:
                 return ""
             self._tasks_done.add(tuple(words))
-            return terminal.run([self.new.program(program), ROOT / "run.py", *arguments[1:]])
-        folder = self.new.project if program == "pip" else None
-        return terminal.run([self.new.program(program), *arguments], folder)
+            arguments[0] = str(ROOT / "run.py")
+        command = [self.new.program(program), *arguments]
+        if program == "pip":
+            return terminal.run(command, self.new.project)
+        return terminal.run(command, may_serve=True)
 
     def _python(self, terminal: Terminal, program: str, *options: str) -> str:
         (terminal.folder / "program.py").write_text(program, encoding="utf-8")
-        return self._command(terminal, ["python", *options, "program.py"])
+        return terminal.run([self.new.program("python"), *options, "program.py"])
 
 
 @contextmanager

@@ -33,11 +33,13 @@ class Terminal:
     def __exit__(self, *_: object) -> None:
         self._open.close()
 
-    def run(self, command: Sequence[str | Path], folder: Path | None = None) -> str:
+    def run(
+        self, command: Sequence[str | Path], folder: Path | None = None, may_serve: bool = False
+    ) -> str:
         """Run a command, and return what it printed. Raise `AvsrError` with that if it fails.
 
-        One that prints an address of its own on this computer is a server. A web page there must
-        load in a browser. Any other server is left running for the commands that follow.
+        With ``may_serve``, one that prints an address of its own on this computer is a server. A
+        web page there must load in a browser. Any other server is left running for later commands.
         """
         log = Path(self._open.enter_context(tempfile.TemporaryDirectory()), "log")
         with log.open("wb") as file:
@@ -53,7 +55,7 @@ class Terminal:
         deadline, address, problems = time.monotonic() + _PATIENCE, "", list[str]()
         while process.poll() is None and not address and time.monotonic() < deadline:
             time.sleep(0.1)
-            printed = _ADDRESS.findall(log.read_text("utf-8", "replace"))
+            printed = _ADDRESS.findall(log.read_text("utf-8", "replace")) if may_serve else []
             address = next((each for each in printed if each not in command), "")
         with _visited(address, problems) if address.startswith("http") else nullcontext():
             # Read before the browser leaves, since a server may complain of that.
