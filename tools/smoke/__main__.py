@@ -103,8 +103,8 @@ class Reader:
     def _command(self, terminal: Terminal, words: Sequence[str]) -> str:
         program, *arguments = words
         if list(words[:2]) == ["python", "run.py"]:
-            # It installs for itself, in the checkout, so it does the same on every page.
-            if tuple(words) in self._tasks_done:
+            # It has its own environment, so once, beside the newest versions, is enough.
+            if tuple(words) in self._tasks_done or self.new.lowest:
                 return ""
             self._tasks_done.add(tuple(words))
             arguments[0] = str(ROOT / "run.py")

@@ -28,7 +28,7 @@ class Installation:
     """
 
     def __init__(self, folder: Path, lowest: bool) -> None:
-        self.folder = folder
+        self.folder, self.lowest = folder, lowest
         self.programs = folder / "venv" / ("Scripts" if os.name == "nt" else "bin")
         self.environment = {
             **{k: v for k, v in os.environ.items() if not k.startswith(_NOT_THE_READERS)},
@@ -37,6 +37,7 @@ class Installation:
             "PYTHONUNBUFFERED": "1",
             "PYTHONIOENCODING": "utf-8",
             "PIP_ONLY_BINARY": ":all:",  # a reader may have no compiler
+            "PIP_COMPILE": "0",  # most modules are never imported
             "BROWSER": f'"{Path(sys.executable).as_posix()}" -c pass %s',  # opens no window
             "JUPYTER_CONFIG_DIR": str(folder),
         }
