@@ -88,7 +88,7 @@ def prepare() -> None:
     if is_pinned():
         failed = python(*pip, "-r", "requirements.txt") or python(*pip, "--no-deps", "-e", ".")
     else:
-        print("This Python is newer than requirements.txt, so it gets the newest packages.")
+        print("This Python is newer than requirements.txt, so it gets the newest.", flush=True)
         failed = python(*pip, "--only-binary=:all:", "-e", ".[book,bench,cluster,test]")
     if failed:
         sys.exit("The installation failed; pip's message is above.")
