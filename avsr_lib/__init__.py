@@ -2,6 +2,7 @@
 
 import lazy_loader
 
+# First, since it watches every other module as it is imported.
 import avsr_lib.library_source  # noqa: F401
 
 # Each name of `__init__.pyi` is imported on first use, so help does not wait for scikit-learn.

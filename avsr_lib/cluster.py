@@ -63,7 +63,7 @@ def _check_workers(client: Any, address: str, files: Sequence[Path]) -> None:
         raise AvsrError(f"{address}: this cluster has no workers") from error
     cache_folder().mkdir(parents=True, exist_ok=True)
     with scratch_folder(cache_folder()) as marker:
-        expected = source_fingerprint("avsr_lib"), marker.name, list(files)
+        expected = source_fingerprint(), marker.name, list(files)
         try:
             faults = client.run(_fault, *expected)
         except ImportError as error:
@@ -74,7 +74,7 @@ def _check_workers(client: Any, address: str, files: Sequence[Path]) -> None:
 
 
 def _fault(source: str, marker: str, files: Sequence[Path]) -> str | None:
-    if source_fingerprint("avsr_lib") != source:
+    if source_fingerprint() != source:
         return "has another version of the library or of Python; install the same, and restart it"
     if not (cache_folder() / marker).is_dir():
         return f"has a cache of its own, {cache_folder()}; set AVSR_CACHE to one shared folder"

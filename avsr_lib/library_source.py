@@ -1,117 +1,65 @@
-"""The library's own source: what each module depends on, and whether it runs as it is written."""
+"""One digest of the library's source, and whether the code that is running is still that source.
 
-import ast
+A reader may edit a file while a kernel runs, or replace a function or a constant in a notebook.
+To notice both, this module is imported first. It notes the state of every file, and what each
+later module holds at the moment when its import ends.
+"""
+
 import functools
 import hashlib
 import importlib
-import inspect
+import re
 import sys
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Mapping
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
-from typing import Any, NamedTuple
+from types import ModuleType
+from typing import Any
 
 #: Installed packages whose version can change a result.
 NUMERICAL = ("av", "cv2", "numba", "numpy", "pandas", "pywt", "scipy", "sklearn")
 
-_ROOT = Path(__file__).parent.parent
-# Code that only schedules the work, or keeps or shows its results, cannot change them.
-_WITHOUT_EFFECT = ("avsr_lib.cache", "avsr_lib.media.players", "avsr_lib.parallel")
-
-
-class _Module(NamedTuple):
-    code: str
-    imports: list[str]
-    literals: dict[str, Any]
+_PACKAGE = Path(__file__).parent
+_IMPORT = re.compile(r"^ *(?:from|import) (avsr_lib[\w.]*)", re.MULTILINE)
 
 
 def _status(path: Path) -> tuple[int, int] | None:
-    with suppress(OSError):
-        return (found := path.stat()).st_size, found.st_mtime_ns
-    return None
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns
 
 
-# Taken before any other module of the library is loaded.
-_AT_IMPORT = {path: _status(path) for path in Path(__file__).parent.rglob("*.py")}
+def _module_name(path: Path) -> str:
+    return ".".join(path.relative_to(_PACKAGE.parent).with_suffix("").parts)
 
 
-@functools.cache
-def dependencies(module: str) -> tuple[str, ...]:
-    """Return a module of the library, and all those that it imports, directly or not."""
-    found: set[str] = set()
-    waiting = [module]
-    if module == "avsr_lib":  # which imports its parts by name, as they are needed
-        files = (path.relative_to(_ROOT).with_suffix("") for path in _AT_IMPORT)
-        waiting = [".".join(path.parts) for path in files]
-    while waiting:
-        name = waiting.pop()
-        if name not in found and _file(name) and not name.startswith(_WITHOUT_EFFECT):
-            found.add(name)
-            waiting += [item for item in _parsed(name).imports if item.startswith("avsr_lib.")]
-    return tuple(sorted(found))
+_FILES = {_module_name(path): path for path in _PACKAGE.rglob("*.py")}
+_STATUS_AT_START = {module: _status(path) for module, path in _FILES.items()}
+# For each module: its own namespace and its classes', each beside a copy from its import.
+_namespaces: dict[str, list[tuple[Mapping[str, Any], dict[str, Any]]]] = {}
+# Undoing a change is not enough, since what was computed under it may still be held in memory.
+_changed: set[str] = set()
 
 
 @functools.cache
-def source_fingerprint(module: str) -> str:
-    """Return a digest of a module's `dependencies`, and of the versions that they run on."""
-    parsed = {name: _parsed(name) for name in dependencies(module)}
-    used = {name.partition(".")[0] for item in parsed.values() for name in item.imports}
-    versions = [importlib.import_module(name).__version__ for name in NUMERICAL if name in used]
-    code = [(name, item.code) for name, item in parsed.items()]
-    return hashlib.sha256(repr((code, versions, sys.version_info[:2])).encode()).hexdigest()
+def source_fingerprint() -> str:
+    """Return one digest of the library's source, and of the versions that it runs on."""
+    sources = [(module, _source(module)) for module in sorted(_FILES)]
+    versions = [importlib.import_module(name).__version__ for name in NUMERICAL]
+    return hashlib.sha256(repr((sources, versions, sys.version_info[:2])).encode()).hexdigest()
 
 
-def written_values(module: str) -> dict[str, str]:
-    """Return a short digest of the values written in each constant, function and method.
+def runs_as_written(modules: Iterable[str]) -> bool:
+    """Return whether some modules, and all that they import, have never been edited or patched.
 
-    It changes with a default, a constant or a number passed in a call, but not with a message.
+    Other modules may have been. A patch to the sound's features, say, is no reason to find every
+    face again.
     """
-    found = {}
-    for node in _tree(module).body:
-        members, prefix = (
-            (node.body, f"{node.name}.") if isinstance(node, ast.ClassDef) else ([node], "")
-        )
-        for member in members:
-            match member:
-                case ast.FunctionDef(name=name, args=arguments):
-                    values = [*arguments.defaults, *filter(None, arguments.kw_defaults)]
-                    values += filter(_is_setting, ast.walk(ast.Module(member.body, [])))  # type: ignore[arg-type]
-                case (
-                    ast.Assign(targets=[target], value=value)
-                    | ast.AnnAssign(target=target, value=ast.expr() as value)
-                ):
-                    name, values = ast.unparse(target), [value]
-                case _:
-                    continue
-            text = " ".join(map(ast.unparse, values))
-            found[prefix + name] = hashlib.sha256(text.encode()).hexdigest()[:6] if text else ""
-    return found
-
-
-def _is_setting(node: ast.AST) -> bool:
-    value = node.value if isinstance(node, ast.Constant) else None
-    if isinstance(value, str):
-        return value.isalnum()
-    # In a function's body, 0 and 1 are nearly always indices and axes.
-    return isinstance(value, bool) or (isinstance(value, int | float) and value not in (0, 1))
-
-
-def is_edited(module: str) -> bool:
-    """Return whether a file among a module's `dependencies` has changed since it was imported."""
-    files = filter(None, map(_file, dependencies(module)))
-    return any(_status(path) != _AT_IMPORT.get(path) for path in files)
-
-
-def is_patched(module: str) -> bool:
-    """Return whether a program has replaced a function, method or constant that a module uses."""
-    for name in filter(sys.modules.__contains__, dependencies(module)):
-        members = vars(sys.modules[name])
-        constants = [(members.get(key), value) for key, value in _parsed(name).literals.items()]
-        if any(type(now) is not type(written) or now != written for now, written in constants):
-            return True
-        if not all(map(is_known_code, _functions(members, name))):
-            return True
-    return False
+    used = _with_imports(frozenset(modules))
+    _changed.update(module for module in used if _is_edited(module) or _is_patched(module))
+    return _changed.isdisjoint(used)
 
 
 def is_known_code(code: Any) -> bool:
@@ -119,64 +67,77 @@ def is_known_code(code: Any) -> bool:
     # `functools.wraps` copies a function's module, but not its globals.
     home = getattr(code, "__globals__", {}).get("__name__") or getattr(code, "__module__", None)
     package = (home or "builtins").partition(".")[0]
-    return package in ("avsr_lib", *NUMERICAL) or package in sys.stdlib_module_names
-
-
-def _functions(members: dict[str, Any], module: str) -> Iterator[Any]:
-    """Yield what now stands under the names of a module's own functions, classes and methods."""
-    for name in _defined(module):
-        yield (value := members.get(name))
-        if inspect.isclass(value):
-            yield from filter(inspect.isfunction, vars(value).values())
+    return home in _FILES or package in NUMERICAL or package in sys.stdlib_module_names
 
 
 @functools.cache
-def _defined(module: str) -> list[str]:
-    names = []
-    for node in _tree(module).body:
-        if isinstance(node, ast.FunctionDef | ast.ClassDef):
-            names.append(node.name)
-        elif isinstance(node, ast.ImportFrom) and str(node.module).startswith("avsr_lib."):
-            names += [item.asname or item.name for item in node.names]
-    return names
+def _source(module: str) -> str:
+    path = _FILES[module]
+    return path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
 
 
 @functools.cache
-def _file(module: str) -> Path | None:
-    stem = _ROOT.joinpath(*module.split("."))
-    return next(
-        (p for p in (stem / "__init__.py", stem.with_suffix(".py")) if p in _AT_IMPORT), None
-    )
+def _with_imports(modules: frozenset[str]) -> frozenset[str]:
+    """Return those of some modules that are the library's, with all that they import."""
+    wider = modules.union(*map(_imports_of, modules))
+    return modules.intersection(_FILES) if wider == modules else _with_imports(wider)
 
 
 @functools.cache
-def _tree(module: str) -> ast.Module:
-    path = _file(module)
-    assert path is not None
-    tree = ast.parse(path.read_bytes())
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
-            node.value.value = None  # a docstring changes no result
-    return tree
+def _imports_of(name: str) -> list[str]:
+    if name in _FILES:
+        return _IMPORT.findall(_source(name))
+    return [module for module in _FILES if module.startswith(f"{name}.")]  # a package's modules
 
 
-@functools.cache
-def _parsed(module: str) -> _Module:
-    tree, imports, literals = _tree(module), [], {}
-    for node in ast.walk(tree):
-        if isinstance(node, ast.ImportFrom):
-            imports += [f"{node.module}", *(f"{node.module}.{item.name}" for item in node.names)]
-        elif isinstance(node, ast.Import):
-            imports += [item.name for item in node.names]
-    for node in tree.body:
-        match node:
-            case ast.Assign(targets=[ast.Name(id=name)]) if name.isupper():
-                with suppress(ValueError):
-                    literals[name] = ast.literal_eval(node.value)
-            case ast.Assign(targets=[ast.Tuple(elts=names)]):
-                with suppress(ValueError):
-                    values = ast.literal_eval(node.value)
-                    literals.update(zip(map(ast.unparse, names), values, strict=True))
-    # An empty container is there to be filled.
-    constants = {name: value for name, value in literals.items() if value not in ([], {})}
-    return _Module(ast.dump(tree), imports, constants)
+def _is_edited(module: str) -> bool:
+    return _status(_FILES[module]) != _STATUS_AT_START[module]
+
+
+def _is_patched(module: str) -> bool:
+    for now, before in _namespaces.get(module, ()):
+        # A new name in a class may hide one that it inherits. Python adds only special names.
+        if len(now) > len(before) and any(map(_is_ordinary, now.keys() - before.keys())):
+            return True
+        try:
+            if not before.items() <= now.items():
+                return True
+        except ValueError:  # an array was compared with what has replaced it
+            return True
+    return False
+
+
+def _is_ordinary(name: str) -> bool:
+    return not name.startswith("__")
+
+
+def _copied(value: Any) -> Any:
+    """Copy tables, so that a change within one shows. An empty one is there to be filled."""
+    if type(value) is dict and value:
+        return {key: _copied(item) for key, item in value.items()}
+    if type(value) in (list, set, tuple) and value:
+        return type(value)(map(_copied, value))
+    return value
+
+
+class _NotingLoader(SourceFileLoader):
+    """Imports the library's modules as Python would, and notes what each then holds."""
+
+    @classmethod
+    def find_spec(cls, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path) if name in _FILES else None
+        if spec is not None:
+            spec.loader = cls(name, str(spec.origin))
+        return spec
+
+    def exec_module(self, module: ModuleType) -> None:
+        super().exec_module(module)
+        held = {name: value for name, value in vars(module).items() if _is_ordinary(name)}
+        classes = [v for v in held.values() if isinstance(v, type) and v.__module__ == self.name]
+        _namespaces[self.name] = [
+            (vars(module), vars(module) | _copied(held)),
+            *((vars(each), _copied(dict(vars(each)))) for each in classes),
+        ]
+
+
+sys.meta_path.insert(0, _NotingLoader)

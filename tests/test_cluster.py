@@ -124,7 +124,7 @@ def test_a_worker_that_does_not_share_the_work_is_named(address, tmp_path, monke
     assert refusal(tmp_path / "unseen.wav").endswith(f"cannot see {tmp_path / 'unseen.wav'}")
     monkeypatch.setenv("AVSR_CACHE", str(tmp_path))
     assert "set AVSR_CACHE to one shared folder" in refusal()
-    monkeypatch.setattr(cluster, "source_fingerprint", lambda _: "edited")
+    monkeypatch.setattr(cluster, "source_fingerprint", lambda: "edited")
     assert "another version of the library" in refusal()
 
 

@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from avsr_lib.errors import AvsrError
+from avsr_lib.library_source import source_fingerprint
 from avsr_lib.paths import atomic_path, cache_folder
 
 DEFAULT_GIGABYTES = 5.0  #: The most that the cache holds, unless ``AVSR_CACHE_GB`` says otherwise.
@@ -43,8 +44,11 @@ def size_limit() -> int:
 
 
 def entry_path(kind: str, key: str) -> Path:
-    """Return where the entry for a key is kept."""
-    return cache_folder() / kind / key[:2] / f"{key}.pickle"
+    """Return where the entry for a key is kept, for this version of the library."""
+    # The version is added here, by the process that does the work. A worker may have been
+    # started after an edit, and so run other code than the parent that made the key.
+    name = hashlib.sha256(f"{key} {source_fingerprint()}".encode()).hexdigest()
+    return cache_folder() / kind / name[:2] / f"{name}.pickle"
 
 
 def read_entry(path: Path) -> bytes | memoryview | None:

@@ -3,14 +3,14 @@
 import functools
 import hashlib
 import inspect
-import sys
+import pickle
 from collections.abc import Callable, Mapping, Sequence, Set
 from pathlib import Path, PurePath
 from typing import Any
 
 import numpy as np
 
-from avsr_lib.library_source import is_edited, is_known_code, is_patched, source_fingerprint
+from avsr_lib.library_source import is_known_code, runs_as_written
 
 
 class _UnknownCode(Exception):
@@ -29,41 +29,29 @@ def _digest(path: Path, *_status: int) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def key_of(value: Any, *, unpatched: bool = False) -> str | None:
-    """Return a digest of a value and of the code behind it, or None if that code may change.
+def key_of(value: Any) -> str | None:
+    """Return a digest of a value, or None if the library's source does not say what its code does.
 
     A reader's own class or function has no key: it may call any helper, or read any global or
-    file, so nothing can show that it is unchanged. An object with a ``cache_key`` attribute is
-    known by that, in place of its other attributes.
+    file, so nothing can show that it is unchanged. Nor has library code that the reader has edited
+    or patched since this process began. An object with a ``cache_key`` attribute is known by
+    that, in place of its other attributes.
 
     Parameters
     ----------
     value
         Arrays, containers, estimators, and the library's own objects and functions.
-    unpatched
-        Also give no key if a program has replaced a part of the library that the value uses.
-        Looking takes a few milliseconds.
     """
-    digest, homes = hashlib.sha256(), set[str]()
+    digest, modules = hashlib.sha256(), set[str]()
     try:
-        _feed(value, digest.update, homes)
+        _feed(value, digest.update, modules)
     except (_UnknownCode, RecursionError):
         return None
-    for module in sorted(homes):
-        if is_edited(module) or (unpatched and is_patched(module)):
-            return None
-        digest.update(_version(module).encode())
-    return digest.hexdigest()
+    return digest.hexdigest() if runs_as_written(modules) else None
 
 
-def _version(module: str) -> str:
-    package = module.partition(".")[0]
-    if package == "avsr_lib":
-        return source_fingerprint(module)
-    return getattr(sys.modules.get(package), "__version__", "")
-
-
-def _feed(value: Any, add: Callable[[Any], None], homes: set[str]) -> None:
+def _feed(value: Any, add: Callable[[Any], None], modules: set[str]) -> None:
+    """Pass all that a value holds to ``add``, and collect the modules that define its code."""
     if type(value) in (type(None), bool, int, float, complex, str, bytes, range):
         add(f"{value!r},".encode())
         return
@@ -72,13 +60,13 @@ def _feed(value: Any, add: Callable[[Any], None], homes: set[str]) -> None:
     name = getattr(code, "__qualname__", code.__name__)
     if not is_known_code(code) or "<" in name:  # a closure's name does not say what it holds
         raise _UnknownCode
-    homes.add(home := getattr(code, "__module__", "numpy"))
-    add(f"{home}.{name}(".encode())
+    modules.add(module := getattr(code, "__module__", "numpy"))
+    add(f"{module}.{name}(".encode())
     if isinstance(value, np.ndarray | np.generic) and value.dtype != object:
         add(f"{value.dtype.str}{value.shape}".encode() + value.tobytes())
     elif not is_code:
         for part in _parts(value):
-            _feed(part, add, homes)
+            _feed(part, add, modules)
     add(b")")
 
 
@@ -93,6 +81,10 @@ def _parts(value: Any) -> Any:
         return sorted(value, key=repr)
     if isinstance(value, Sequence | np.ndarray):
         return value
-    if type(value).__module__.startswith(("avsr_lib.", "sklearn.")) and hasattr(value, "__dict__"):
-        return sorted(vars(value).items())
-    raise _UnknownCode
+    try:
+        recipe = value.__reduce_ex__(4)  # how pickle would make it again, from all its state
+    except (TypeError, pickle.PicklingError):
+        raise _UnknownCode from None
+    if isinstance(recipe, str):  # only a name
+        raise _UnknownCode
+    return recipe

@@ -15,9 +15,9 @@ T = TypeVar("T")
 def cached(function: Callable[P, T]) -> Callable[P, T]:
     """Keep a function's results under ``AVSR_CACHE``.
 
-    An entry is reused only if the arguments, the function's module, every library module that
-    it imports and the versions of the numerical packages are all unchanged. A file is an input
-    by its content, so pass its `file_stamp` beside its path.
+    An entry is reused only if the arguments, the library's source and the versions of the
+    numerical packages are all unchanged. A file is an input by its content, so pass its
+    `file_stamp` beside its path.
 
     Parameters
     ----------

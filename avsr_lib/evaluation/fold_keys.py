@@ -38,7 +38,7 @@ def fold_keys(
     def key(earlier: str | None, *parts: Any) -> str | None:
         return earlier and key_of((earlier, *parts))
 
-    shared = key_of((trained, training, generated_noise_stamps()), unpatched=True)
+    shared = key_of((trained, training, generated_noise_stamps()))
     for fold in folds:
         model = key(shared, fold.groups, content(fold.train))
         tested = key(model, content(fold.test))

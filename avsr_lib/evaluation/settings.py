@@ -1,20 +1,9 @@
-"""Every setting behind an experiment's results, so that a changed default is noticed."""
+"""A system's parameters as plain data, so that a stored result notices a change in them."""
 
 import dataclasses
 import inspect
 from collections.abc import Iterator, Mapping
 from typing import Any
-
-from avsr_lib.library_source import dependencies, written_values
-
-# The packages whose constants and defaults are settings of a system, rather than plumbing.
-_ALGORITHMS = tuple(
-    f"avsr_lib.{name}."
-    for name in (
-        *("audio", "cascade", "classifiers", "endpointing", "features", "fusion", "hmm"),
-        *("neural", "pretrained", "sequences", "studies", "systems", "visual"),
-    )
-)
 
 
 def described(value: Any) -> Any:
@@ -27,19 +16,6 @@ def described(value: Any) -> Any:
     if inspect.isfunction(value):
         return value.__qualname__
     return value if isinstance(value, str | int | float | None) else repr(value)
-
-
-def written_settings(value: Any, *modules: str) -> dict[str, str]:
-    """Return the `written_values` of the algorithms behind a value's classes, and some modules."""
-    homes = {type(part).__module__ for part in parts_of(value)}
-    used = {name for home in (*homes, *modules) for name in dependencies(home)}
-    used.discard("avsr_lib.systems.registry")  # listing another system changes no result
-    return {
-        f"{module.removeprefix('avsr_lib.')}.{name}": digest
-        for module in sorted(used)
-        if module.startswith(_ALGORITHMS)
-        for name, digest in written_values(module).items()
-    }
 
 
 def differences(before: Any, now: Any, path: str = "") -> Iterator[str]:

@@ -15,7 +15,7 @@ from avsr_lib.errors import AvsrError
 from avsr_lib.evaluation.agreement import arithmetic, disagreement, is_sensitive_to_rounding
 from avsr_lib.evaluation.experiment import Experiment
 from avsr_lib.evaluation.metrics import CONDITION
-from avsr_lib.evaluation.settings import described, differences, written_settings
+from avsr_lib.evaluation.settings import described, differences
 from avsr_lib.paths import atomic_path, corpora_folder, project_data
 from avsr_lib.systems.system import System
 
@@ -87,7 +87,6 @@ def write(experiment: Experiment) -> None:
         "encoding": _encoding(corpus, rows),
         "arithmetic": arithmetic(),
         "system": described(system),
-        "written_settings": _written_settings(experiment, system),
         "rows": {name: json.loads(rows[name].to_json(orient="values")) for name in rows},
     }
     with atomic_path(result_path(experiment)) as partial:
@@ -95,15 +94,13 @@ def write(experiment: Experiment) -> None:
 
 
 def changed_settings(experiment: Experiment) -> list[str]:
-    """Name each parameter, default or constant that has changed since the results were stored.
+    """Name each of the system's parameters that has changed since the results were stored.
 
     This needs no corpus, and runs nothing.
     """
     record = _record(experiment)
     system = _system(experiment, **record["corpus"])
-    before, now = record["written_settings"], _written_settings(experiment, system)
-    written = [name for name in now if before.get(name, now[name]) != now[name]]
-    return [*differences(record["system"], described(system)), *written]
+    return list(differences(record["system"], described(system)))
 
 
 def verify(experiment: Experiment, *, thin: bool = False) -> None:
@@ -143,12 +140,6 @@ def _is_equipped(experiment: Experiment) -> bool:
 
 def _system(experiment: Experiment, task: Task, streams: Streams) -> System:
     return experiment.untrained(Corpus(str(experiment.corpus), [], task, streams))
-
-
-def _written_settings(experiment: Experiment, system: System) -> dict[str, str]:
-    return written_settings(
-        (system, *experiment.conditions), *["avsr_lib.extraction.mouths"] * bool(system.views)
-    )
 
 
 def _encoding(corpus: Corpus, rows: pd.DataFrame) -> str:

@@ -8,8 +8,7 @@ from typing import Literal
 import numpy as np
 
 from avsr_lib.arrays import Array, Batch
-from avsr_lib.cache.keys import key_of
-from avsr_lib.cache.memoise import remembered
+from avsr_lib.cache.memoise import cached
 from avsr_lib.clip import Clip
 from avsr_lib.corpora.faults import is_muted
 from avsr_lib.errors import AvsrError
@@ -108,9 +107,7 @@ def align_features(
     is_sound
         Whether those are the 39 audio features, whose energy then guides the flat start.
     """
-    inputs = batch, list(map(str, texts)), is_sound
-    key = key_of((_align, inputs), unpatched=True)
-    alignment = remembered("alignment", key, lambda: _align(*inputs))
+    alignment = _alignment(batch, list(map(str, texts)), is_sound)
     for index, path in enumerate(alignment.paths):
         if not path.segments:
             clip = clips[index]
@@ -118,7 +115,8 @@ def align_features(
     return alignment
 
 
-def _align(batch: Batch, texts: list[str], with_energy: bool) -> TrainingAlignment:
+@cached
+def _alignment(batch: Batch, texts: list[str], with_energy: bool) -> TrainingAlignment:
     activity = [x[:, ENERGY].copy() for x in batch] if with_energy else None
     model = SentenceHMM().fit(batch, texts, activity=activity)
     return TrainingAlignment(model.models_.topology, model.align(batch, texts))

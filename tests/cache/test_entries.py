@@ -91,6 +91,7 @@ def test_clearing_leaves_other_files_in_the_folder(folder):
     fetch(1, [])
     mine = [folder / "notes.txt", folder / "test" / "00" / "thesis.pickle"]
     for path in mine:
+        path.parent.mkdir(exist_ok=True)
         path.write_text("mine")
     assert clear_cache() > 10_000 and cache_size() == 0
     assert all(path.exists() for path in mine)

@@ -5,7 +5,7 @@ from avsr_lib.media import timeline
 
 
 @pytest.fixture
-def decodes(tmp_path, monkeypatch):
+def decodes(tmp_path, monkeypatch, caching_despite_patches):
     """Start from an empty cache, and count how often sound and video are decoded."""
     monkeypatch.setenv("AVSR_CACHE", str(tmp_path / ".cache"))
     counts = {"audio": 0, "video": 0}

@@ -34,7 +34,7 @@ def folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def work(monkeypatch):
+def work(monkeypatch, caching_despite_patches):
     """Count the systems trained and the trials run. ``stop_at`` interrupts that trial."""
     done = {"trained": 0, "tested": 0, "stop_at": None}
     fit_system, clips_for = experiment.fit_system, experiment.clips_for
@@ -49,7 +49,6 @@ def work(monkeypatch):
         done["tested"] += 1
         return clips_for(*args)
 
-    # A function of the tests' own in these places would count as a patch, and stop the caching.
     monkeypatch.setattr(experiment, "fit_system", Mock(side_effect=fit))
     monkeypatch.setattr(experiment, "clips_for", Mock(side_effect=test_clips))
     return done
@@ -224,6 +223,7 @@ def test_a_training_size_that_a_fold_lacks_is_refused(folder, size):
         Experiment(folder, "hmm", train_size=size).run()
 
 
+@pytest.mark.usefixtures("caching_despite_patches")
 def test_a_study_trains_once_a_fold_and_its_answers_are_cached(folder, monkeypatch):
     monkeypatch.setattr(experiment, "clone", trained := Mock(side_effect=experiment.clone))
     trial = cascade_trial("svm", str(folder), "audio", conditions=NOISY)

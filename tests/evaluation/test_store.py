@@ -1,10 +1,7 @@
-import shutil
-import subprocess
-import sys
+import functools
 from contextlib import nullcontext
 from dataclasses import replace
 from itertools import permutations
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -16,6 +13,7 @@ from avsr_lib.evaluation import store
 from avsr_lib.evaluation.agreement import disagreement, is_sensitive_to_rounding
 from avsr_lib.evaluation.conditions import sweep
 from avsr_lib.evaluation.experiment import Experiment
+from avsr_lib.hmm import SentenceHMM
 from avsr_lib.paths import project_data
 from avsr_lib.studies import absent_class
 from avsr_lib.systems.registry import build_system
@@ -114,31 +112,16 @@ def test_no_setting_has_changed_since_the_results_were_stored():
     assert not stale, "run `python run.py refresh`"
 
 
-def test_a_changed_default_or_constant_makes_its_results_stale(tmp_path):
-    package = tmp_path / "avsr_lib"
-    shutil.copytree(Path(store.__file__).parents[1], package, ignore=lambda *_: ["__pycache__"])
-    shutil.copytree(project_data() / "results", tmp_path / "data" / "results")
-    for file, old, new in [
-        ("systems/weighted.py", "(4.0, 2.0, 1.0)", "(4.0, 2.0, 2.0)"),
-        ("fusion/stream_model.py", "shrinkage=1e-3", "shrinkage=1e-2"),
-        ("audio/mfcc.py", "LIFTER = 22", "LIFTER = 20"),
-        ("audio/noise.py", "cannot be mixed", "is no use"),
-    ]:
-        source = (package / file).read_text(encoding="utf-8")
-        assert old in source
-        (package / file).write_text(source.replace(old, new), encoding="utf-8")
-    program = (
-        "from avsr_lib.evaluation.store import changed_settings\n"
-        "from avsr_lib.studies.stream_weights import SYSTEMS\n"
-        "print(*changed_settings(SYSTEMS['weighted']))"
-    )
-    changed = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
-    assert changed.split() == [
-        "prior_weights",
-        "audio.mfcc.LIFTER",
-        "fusion.stream_model.StreamModel.fit",
-        "systems.weighted.WeightedSystem.__init__",
-    ]
+def test_a_changed_default_makes_its_results_stale(stored, monkeypatch):
+    assert store.changed_settings(EXPERIMENT) == []
+    original = SentenceHMM.__init__
+
+    @functools.wraps(original)
+    def with_another_default(self, **settings):
+        original(self, **settings | {"variance_floor": 0.5})
+
+    monkeypatch.setattr(SentenceHMM, "__init__", with_another_default)
+    assert store.changed_settings(EXPERIMENT) == ["hmm__variance_floor"]
 
 
 def test_other_settings_never_get_these_results(stored):
