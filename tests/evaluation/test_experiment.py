@@ -179,6 +179,7 @@ def test_training_noise_shares_no_stretch_with_test_noise(kind):
 @pytest.mark.parametrize("name", ["builtin", "builtin-sentences"])
 def test_the_default_systems_train_in_no_noise_that_tests_use(name, monkeypatch):
     monkeypatch.setattr(noise, "noise_source", source := Mock(side_effect=noise_source))
+    monkeypatch.setattr("avsr_lib.conditions.condition.noise_source", source)
     corpus = load_corpus(name, talkers="alto")
     fit_system(system_for(corpus, streams="audio"), corpus.split("train"))
     used = {call.args[0] for call in source.call_args_list}
@@ -193,7 +194,7 @@ def test_matched_training_gets_other_noise_than_its_test(folder, work):
 def test_a_method_that_a_reader_has_replaced_is_never_answered_from_the_cache(folder, monkeypatch):
     before = small(folder, [CLEAN]).run()
     with monkeypatch.context() as patch:
-        patch.setattr(AudioFeatures, "_features", lambda _, clip: np.ones((clip.n_rows, 2)))
+        patch.setattr(AudioFeatures, "describe", lambda _, clip: np.ones((clip.n_rows, 2)))
         assert not small(folder, [CLEAN]).run()["prediction"].equals(before["prediction"])
     pd.testing.assert_frame_equal(small(folder, [CLEAN]).run(), before)
 
