@@ -61,7 +61,7 @@ def test_a_setting_added_since_the_file_was_written_gets_its_default(path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda file, _: file.update(version=3), "format 3, but .* up to format 2; upgrade"),
+        (lambda file, _: file.update(version=4), "format 4, but .* up to format 3; upgrade"),
         (lambda file, _: file.update(format="other"), "is not a model"),
         (lambda file, _: file.update(version="one"), "damaged"),
         (lambda file, _: file["model"]["lda"].update({"class": "new"}), "'new'.* upgrade"),
