@@ -22,6 +22,7 @@ from avsr_lib.conditions.condition import CLEAN, Condition
 from avsr_lib.errors import AvsrError
 from avsr_lib.evaluation.conditions import sweep
 from avsr_lib.evaluation.experiment import Experiment
+from avsr_lib.evaluation.runner import run_folds
 from avsr_lib.parallel import parallel_map
 from tests.small_corpus import write_small_corpus, write_sound
 
@@ -101,7 +102,7 @@ def test_one_job_stays_in_this_process(address):
         assert list(parallel_map(process_id, [0], description="", jobs=1)) == [os.getpid()]
 
 
-def test_a_lost_worker_changes_no_prediction(address, shared, tmp_path):
+def test_a_lost_worker_changes_no_prediction(address, shared, tmp_path, monkeypatch):
     fuse = tmp_path / "fuse"
     conditions = (*sweep("white", [0, 10]), Fatal("white", 5, fuse=str(fuse)), CLEAN)
     experiment = Experiment(
@@ -110,6 +111,11 @@ def test_a_lost_worker_changes_no_prediction(address, shared, tmp_path):
     expected = experiment.run(jobs=1)
     shutil.rmtree(shared / "cache")
     fuse.mkdir()
+    # An experiment would keep a test's own class in this process, where no worker can be lost.
+    monkeypatch.setattr(
+        "avsr_lib.evaluation.experiment.run_folds",
+        lambda *arguments, keys, jobs: run_folds(*arguments, keys=keys),
+    )
     with workers(None, address):
         pd.testing.assert_frame_equal(experiment.run(), expected)
     assert not fuse.exists()
