@@ -105,7 +105,7 @@ class Studio:
             session.publish({"type": "stopped"})
             await server.close_all_connections()
         finally:
-            session.worker.close()
+            session.close()
             shutil.rmtree(session.scratch, ignore_errors=True)
 
 

@@ -50,6 +50,12 @@ class Session:
         self._tasks.add(task := asyncio.create_task(work))
         task.add_done_callback(self._tasks.discard)
 
+    def close(self) -> None:
+        """Drop what was begun, and end the worker."""
+        for task in self._tasks:
+            task.cancel()
+        self.worker.close()
+
     def scratch_path(self, suffix: str = "") -> Path:
         """Return a path for a file that its writer will remove."""
         return self.scratch / f"{uuid.uuid4().hex}{suffix}"
