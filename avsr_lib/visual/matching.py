@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from scipy import fft
 
 from avsr_lib.arrays import Array
 from avsr_lib.visual.pose import Patch, Pose, cut
@@ -32,7 +33,7 @@ def best_shift(template: Array, surroundings: Array) -> complex:
     Parameters
     ----------
     template
-        A uint8 grey image.
+        A grey image, of uint8 or float32. With uint8, every processor gives the same answer.
     surroundings
         A larger one.
 
@@ -41,12 +42,36 @@ def best_shift(template: Array, surroundings: Array) -> complex:
     complex
         ``x + iy`` in pixels from the centred position; 0 if nothing correlates.
     """
-    scores = cv2.matchTemplate(surroundings, template, cv2.TM_CCOEFF_NORMED)
+    if template.dtype == surroundings.dtype == np.uint8:
+        scores = _correlations(template, surroundings)
+    else:
+        scores = cv2.matchTemplate(surroundings, template, cv2.TM_CCOEFF_NORMED)
     row, column = divmod(int(scores.argmax()), scores.shape[1])
     if scores[row, column] <= max(0, scores.min()):
         return 0j
     middle = complex(scores.shape[1] - 1, scores.shape[0] - 1) / 2
     return complex(peak(scores[row]), peak(scores[:, column])) - middle
+
+
+def _correlations(template: Array, image: Array) -> Array:
+    """Return the normalised correlation at each place where a uint8 template fits in an image.
+
+    OpenCV's own rounds differently on each kind of processor, and a tracker that builds on its
+    last step turns that into other pictures. Every sum here is a whole number, and so is exact.
+    """
+    (height, width), pixels = template.shape, template.astype(float)
+    spectrum = fft.rfft2(image.astype(float)) * fft.rfft2(pixels, image.shape).conj()
+    sums, squares = (
+        table[height:, width:]
+        - table[:-height, width:]
+        - table[height:, :-width]
+        + table[:-height, :-width]
+        for table in cv2.integral2(image, sdepth=cv2.CV_64F)
+    )
+    products = fft.irfft2(spectrum, image.shape)[: sums.shape[0], : sums.shape[1]].round()
+    n, total = pixels.size, pixels.sum()
+    spreads = np.sqrt((n * squares - sums**2) * (n * np.sum(pixels**2) - total**2))
+    return (n * products - sums * total) / np.maximum(spreads, 1)  # 0 where either is blank
 
 
 class Template:
