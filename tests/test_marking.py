@@ -164,7 +164,14 @@ def test_ctrl_c_keeps_the_marks_so_far_and_stops_the_students_code(tmp_path):
     tell = f"import os, pathlib\npathlib.Path({str(pipe)!r}).write_text(str(os.getpid()))"
     (folder / "b.ipynb").write_text(notebook(f"{tell}\nwhile True: pass"))
     command = [sys.executable, "-m", "tools.assignments", "mark", "1", folder]
-    marker = subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, start_new_session=True)
+    marker = subprocess.Popen(
+        command,
+        cwd=ROOT,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        # A test run that a shell started in the background inherits deafness to Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
     student = int(pipe.read_text())
     os.killpg(marker.pid, signal.SIGINT)
     assert marker.communicate()[1].startswith(b"Stopped.") and not psutil.pid_exists(student)

@@ -19,7 +19,7 @@ SPIN = f"import time\nend = time.monotonic() + {PATIENCE}\nwhile time.monotonic(
 STUTTER = """window.AudioContext = class extends AudioContext {
   constructor(options) {
     super(options);
-    setInterval(() => this.suspend().then(() => setTimeout(() => this.resume(), 60)), 400);
+    setInterval(() => this.suspend().then(() => setTimeout(() => this.resume(), 120)), 400);
   }
 }"""
 
@@ -52,6 +52,13 @@ def likeness(take, word):
     return np.corrcoef(take[start : start + len(word)], word)[0, 1]
 
 
+def whole_and_marked(client, folder, word):
+    """Return whether each take holds the whole word, and whether it is marked as damaged."""
+    takes = [take.clip(views=()).samples for take in load_corpus(folder)]
+    is_whole = np.array([likeness(take, word) > 0.98 for take in takes])
+    return is_whole, np.array(["sound was lost" in (text or "") for text in client.warnings()])
+
+
 def test_a_minute_of_recording_under_load_gives_whole_takes(playwright, client, tmp_path):
     word, flags = repeating_microphone(tmp_path)
     client.do("add-words", text="seven")
@@ -61,18 +68,21 @@ def test_a_minute_of_recording_under_load_gives_whole_takes(playwright, client, 
         expect(page.locator("#prompt")).to_be_visible()
         with busy_processors():
             expect(page.locator("#tally")).to_have_text(f"{N_TAKES} of {N_TAKES} takes")
-    takes = [take.clip(views=()).samples for take in load_corpus(tmp_path / "mine")]
-    is_whole = np.array([likeness(take, word) > 0.98 for take in takes])
-    is_marked = np.array(["sound was lost" in (text or "") for text in client.warnings()])
+    is_whole, is_marked = whole_and_marked(client, tmp_path / "mine", word)
     assert np.flatnonzero(~is_whole & ~is_marked).tolist() == []
     # No program can keep up with every load, so a few may be lost if they are marked.
     assert np.mean(is_whole & ~is_marked) >= 0.75
 
 
 def test_takes_are_marked_when_the_browser_drops_sound(playwright, client, tmp_path):
-    _, flags = repeating_microphone(tmp_path)
+    word, flags = repeating_microphone(tmp_path)
     client.do("add-words", text="seven")
+    client.do("rounds", rounds=8)
     with tab(playwright, f"{client.url}#record", flags, STUTTER) as page:
         press(page, "Start recording")
-        expect(page.locator("#hint")).to_contain_text("sound was lost")
-        expect(page.get_by_role("button", name="sound was lost").first).to_have_text("1!")
+        expect(page.locator("#tally")).to_have_text("8 of 8 takes")
+        shown = page.get_by_role("button", name="sound was lost").count()
+    is_whole, is_marked = whole_and_marked(client, tmp_path / "mine", word)
+    # A stutter may miss a word, so it is not known beforehand which takes it damages.
+    assert shown
+    assert np.flatnonzero(~is_whole & ~is_marked).tolist() == []
