@@ -2,7 +2,6 @@
 
 import cv2
 import numpy as np
-from scipy import fft
 
 from avsr_lib.arrays import Array
 from avsr_lib.visual.pose import Patch, Pose, cut
@@ -59,6 +58,8 @@ def _correlations(template: Array, image: Array) -> Array:
     OpenCV's own rounds differently on each kind of processor, and a tracker that builds on its
     last step turns that into other pictures. Every sum here is a whole number, and so is exact.
     """
+    from scipy import fft  # slow to import, and the command's help loads this module
+
     (height, width), pixels = template.shape, template.astype(float)
     spectrum = fft.rfft2(image.astype(float)) * fft.rfft2(pixels, image.shape).conj()
     sums, squares = (
